@@ -1,0 +1,1 @@
+"""Deep forest: multi-grained scanning feeding a cascade of forests."""
