@@ -1,0 +1,1 @@
+"""Small helpers, most of them under the names that gcForest scripts import."""
