@@ -1,0 +1,235 @@
+"""Growing batches of trees on coded rows, and predicting with them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from .coded import CodedRows, checked_indices
+from .layout import CRITERIA, LEAF_LANES, MAX_TREE_NODES, STACK_FIELDS
+from .model import Trees, check_trees, join_trees
+
+__all__ = [
+    "TreeSettings",
+    "Trees",
+    "check_trees",
+    "grow_trees",
+    "join_trees",
+    "predict_out_of_bag",
+    "predict_trees",
+]
+
+Seeds = Sequence[int] | np.ndarray
+
+# Room for this many nodes, and leaf values, is reserved at first. Memory is only used once written to.
+_FIRST_ROOM = 1 << 26
+# Relative to the greatest weight. Products of smaller ones would vanish in float32.
+_LEAST_WEIGHT = 2.0**-50
+_SEARCH_ROWS_PER_LEAF_ROW = 32
+_BLOCK_WALKS = 1024
+
+
+@dataclass(frozen=True)
+class TreeSettings:
+    """How trees grow. The two minimums count distinct rows, whatever their weights."""
+
+    cuts: str  # "best" or "random"
+    criterion: str  # "gini", "entropy" or "squared_error"
+    max_features: int
+    max_depth: int | None = None
+    min_samples_split: int = 2
+    min_samples_leaf: int = 1
+    bootstrap: bool = False
+    max_rows: int | None = None  # rows or windows that one tree learns from
+    search_rows: int = 1024  # a node of twice as many rows, or more, looks for its cut on about this many
+
+    def __post_init__(self) -> None:
+        for name, choices in (("cuts", ("best", "random")), ("criterion", tuple(CRITERIA))):
+            if getattr(self, name) not in choices:
+                raise ValueError(f"{name} must be one of {choices}, got {getattr(self, name)!r}.")
+        least_values = {
+            "max_features": 1,
+            "max_depth": 0,
+            "min_samples_split": 2,
+            "min_samples_leaf": 1,
+            "max_rows": 1,
+            "search_rows": 2,
+        }
+        for name, least in least_values.items():
+            value = getattr(self, name)
+            if value is None and name in ("max_depth", "max_rows"):
+                continue
+            if not isinstance(value, int | np.integer) or value < least:
+                raise ValueError(f"{name} must be an integer of at least {least}, got {value!r}.")
+
+
+def grow_trees(
+    rows: CodedRows,
+    y: np.ndarray,
+    n_outputs: int,
+    weights: np.ndarray | None,
+    samples: np.ndarray,
+    settings: TreeSettings,
+    seeds: Seeds,
+) -> Trees:
+    """Grow one tree for each seed on the windows of `samples`.
+
+    `y` and `weights` have an entry for every sample of `rows`. `y` holds labels below `n_outputs`, or for
+    "squared_error" a row of `n_outputs` targets. A tree depends on its own seed, not on the others.
+    """
+    from .kernels import grow_batch
+
+    regression = settings.criterion == "squared_error"
+    samples, labels, targets, weights = _sorted_slots(rows, y, n_outputs, weights, samples, regression)
+    seeds = checked_indices(np.asarray(seeds), 1 << 32, "seeds")
+    (targets, target_power), (weights, weight_power) = _near_one(targets), _near_one(weights)
+    weights = np.maximum(weights, _LEAST_WEIGHT).astype(np.float32)
+
+    n_trees, n_slots, n_features = len(seeds), len(samples), len(rows.offsets)
+    if rows.data.nbytes.bit_length() + n_slots.bit_length() > 63:
+        raise ValueError(
+            f"{n_slots} samples in {rows.data.nbytes} bytes are too many for one forest; use fewer."
+        )
+    n_rows = n_slots * len(rows.positions)
+    n_rows = min(n_rows, settings.max_rows or n_rows)
+    max_depth = n_rows if settings.max_depth is None else min(settings.max_depth, n_rows)
+    min_leaf = min(int(settings.min_samples_leaf), n_rows)
+    # The leaf minimum is enforced on the searched rows, so it must be a small share of them.
+    search_rows = max(settings.search_rows, _SEARCH_ROWS_PER_LEAF_ROW * min_leaf if min_leaf > 1 else 0)
+    limits = (
+        CRITERIA[settings.criterion],
+        settings.cuts == "random",
+        min(settings.max_features, n_features),
+        max_depth,
+        max(settings.min_samples_split, 2 * min_leaf),
+        min_leaf,
+        settings.bootstrap,
+        n_rows,
+        min(search_rows, n_rows),
+    )
+    slots = (samples, labels, targets.ravel(), weights, n_slots.bit_length(), n_outputs)
+    scratch = _growing_scratch(n_slots, n_rows, n_features, n_outputs if regression else 0, max_depth)
+
+    most_leaves = n_trees * min(n_rows // min_leaf, 1 << min(max_depth, 62))
+    room = _FIRST_ROOM
+    while True:
+        nodes = np.empty(min(2 * most_leaves, room), np.int64)
+        leaves = np.empty((min(most_leaves, room // n_outputs), n_outputs))
+        roots, bag_draws, importances = (
+            np.zeros(n_trees, np.int64),
+            np.empty(n_trees, np.uint8),
+            np.zeros(n_features),
+        )
+        n_nodes, n_leaves = grow_batch(
+            *rows.in_bytes(), *slots, *limits, seeds, *scratch, nodes, leaves, roots, bag_draws, importances
+        )
+        if n_nodes >= 0:
+            break
+        if n_leaves < len(leaves) and roots.max() + MAX_TREE_NODES <= len(nodes):
+            raise ValueError(f"A tree needs over {MAX_TREE_NODES} nodes; set max_rows or min_samples_leaf.")
+        room *= 4
+
+    values = np.zeros(n_leaves * n_outputs + LEAF_LANES, np.float64 if regression else np.float32)
+    np.ldexp(leaves[:n_leaves].ravel(), target_power, out=values[:-LEAF_LANES])
+    # Beyond these powers, importances keep their proportions but not their unit, and so stay finite.
+    importances = np.ldexp(importances, max(-800, min(800, weight_power + 2 * target_power)))
+    return Trees(n_outputs, nodes[:n_nodes].copy(), roots, values, bag_draws, importances)
+
+
+def predict_trees(trees: Trees, rows: CodedRows, samples: np.ndarray) -> np.ndarray:
+    """The mean over the trees, in shape (samples, positions, outputs)."""
+    return _average_leaves(trees, rows, samples, np.empty(0, np.int64))[0]
+
+
+def predict_out_of_bag(
+    trees: Trees, rows: CodedRows, samples: np.ndarray, seeds: Seeds, chunk: slice
+) -> tuple[np.ndarray, np.ndarray]:
+    """For `samples[chunk]`: the mean over the trees whose bag lacks the sample, and their number.
+
+    `samples` and `seeds` are those that grew the trees. The mean is 0 where the number is.
+    """
+    seeds = checked_indices(np.asarray(seeds), 1 << 32, "seeds")
+    if len(seeds) != len(trees):
+        raise ValueError(f"Expected a seed for each of the {len(trees)} trees, got {len(seeds)}.")
+    return _average_leaves(trees, rows, samples[chunk], seeds)
+
+
+def _sorted_slots(
+    rows: CodedRows,
+    y: np.ndarray,
+    n_outputs: int,
+    weights: np.ndarray | None,
+    samples: np.ndarray,
+    regression: bool,
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    """The samples that have weight, sorted by class, with their labels, targets and weights."""
+    n = len(rows.data)
+    shape = (n, n_outputs) if regression else (n,)
+    if y.shape != shape or n_outputs < 1:
+        raise ValueError(
+            f"Expected y in shape {shape} and at least one output, got {y.shape} and {n_outputs}."
+        )
+    samples = np.sort(checked_indices(samples, n, "samples"))
+    if weights is not None:
+        if weights.shape != (n,) or not (np.isfinite(weights) & (weights >= 0)).all():
+            raise ValueError(f"Expected {n} finite weights, none negative, got {weights}.")
+        samples = samples[weights[samples] > 0]
+    if not len(samples):
+        raise ValueError("Trees need at least one sample with a positive weight, got none.")
+    if regression:
+        labels, targets = np.zeros(len(samples), np.int32), np.asarray(y[samples], np.float64)
+        if not np.isfinite(targets).all():
+            raise ValueError("Targets must be finite, got NaN or infinity.")
+    else:
+        labels, targets = checked_indices(y[samples], n_outputs, "labels"), np.empty(0)
+        order = np.argsort(labels.astype(np.min_scalar_type(n_outputs)), kind="stable")  # a radix sort
+        samples, labels = samples[order], labels[order].astype(np.int32)
+    return (
+        samples,
+        labels,
+        targets,
+        np.ones(len(samples)) if weights is None else weights[samples].astype(float),
+    )
+
+
+def _near_one(values: np.ndarray) -> tuple[np.ndarray, int]:
+    """`values` divided, exactly, by the power of two that brings the greatest near 1; and that power."""
+    power = int(np.frexp(np.abs(values).max(initial=0))[1])
+    return np.ldexp(values, -power), power
+
+
+def _growing_scratch(
+    n_slots: int, n_rows: int, n_features: int, n_targets: int, max_depth: int
+) -> tuple[np.ndarray, ...]:
+    """The working arrays of `grow_batch`, in the order of its arguments."""
+    return (
+        np.empty(1, np.uint64),  # state
+        np.empty(n_features, np.int32),  # features
+        np.empty(n_slots, np.float32),  # slot_weights
+        np.empty((4, n_rows + 1), np.int64),  # row_lists: two of rows, then bases and runs
+        np.empty(n_slots, np.int64),  # bag
+        np.empty((max_depth + 2) * STACK_FIELDS, np.int64),  # stack
+        np.empty((n_rows, 4), np.float32),  # values
+        np.empty(n_rows, np.float32),  # weights
+        np.empty(1 + n_rows * n_targets, np.float32),  # the squared error, then the residuals
+        np.empty(n_targets),  # means
+    )
+
+
+def _average_leaves(
+    trees: Trees, rows: CodedRows, samples: np.ndarray, seeds: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    from .kernels import AVERAGE_LEAVES
+
+    if len(rows.offsets) != len(trees.importances):
+        raise ValueError(
+            f"The trees were grown on {len(trees.importances)} features, got {len(rows.offsets)}."
+        )
+    samples = checked_indices(samples, len(rows.data), "samples")
+    real, n_outputs, n_rows = trees.leaves.dtype, trees.n_outputs, len(samples) * len(rows.positions)
+    means, n_votes = np.empty((n_rows, n_outputs), real), np.empty(len(samples), np.int64)
+    scratch = np.empty((7, _BLOCK_WALKS + 8), np.int64)
+    sums = np.empty((max(1, min(n_rows, _BLOCK_WALKS)), -(-n_outputs // LEAF_LANES) * LEAF_LANES), real)
+    model = (trees.nodes, trees.roots, trees.leaves, seeds, trees.bag_draws)
+    AVERAGE_LEAVES[real](*rows.in_bytes(), samples, *model, scratch, sums, means, n_votes)
+    return means.reshape(len(samples), len(rows.positions), n_outputs), n_votes

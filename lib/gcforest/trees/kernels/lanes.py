@@ -1,0 +1,237 @@
+"""SIMD vectors and raw pointers for Numba.
+
+`Lanes` is LLVM's generic vector, which LLVM maps to whatever the CPU has. Operators work lane by lane;
+a scalar or a shorter vector is repeated to match the longer operand.
+"""
+
+import operator
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+
+_I8, _I16, _I32, _I64, _F32 = ir.IntType(8), ir.IntType(16), ir.IntType(32), ir.IntType(64), ir.FloatType()
+
+
+class Lanes(types.Type):
+    def __init__(self, dtype: Any, count: int) -> None:
+        self.dtype, self.count = dtype, count
+        super().__init__(name=f"Lanes({dtype}, {count})")
+
+
+@register_model(Lanes)
+class _LanesModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, lanes: Lanes) -> None:
+        element = manager.lookup(lanes.dtype).get_value_type()
+        super().__init__(manager, lanes, ir.VectorType(element, lanes.count))
+
+
+def _constant(element: Any, values: list[Any]) -> Any:
+    return ir.Constant(ir.VectorType(element, len(values)), values)
+
+
+def _shuffle(builder: Any, vector: Any, picks: Any) -> Any:
+    return builder.shuffle_vector(vector, vector, _constant(_I32, list(picks)))
+
+
+def _longest(*operands: Any) -> Any:
+    return max((t for t in operands if isinstance(t, Lanes)), key=lambda t: t.count, default=None)
+
+
+def _repeat(context: Any, builder: Any, value: Any, kind: Any, to: Lanes) -> Any:
+    if not isinstance(kind, Lanes):
+        scalar = context.cast(builder, value, kind, to.dtype)
+        value = builder.insert_element(ir.VectorType(scalar.type, 1)(ir.Undefined), scalar, _I32(0))
+    count = value.type.count
+    return value if count == to.count else _shuffle(builder, value, (i % count for i in range(to.count)))
+
+
+def _define(function: Any, emit: Callable[..., Any], compares: bool = False) -> None:
+    def typer(a: Any, b: Any) -> Any:
+        longest = _longest(a, b)
+        return Lanes(types.boolean, longest.count) if longest and compares else longest
+
+    def lower(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        to = _longest(*signature.args)
+        pairs = zip(args, signature.args, strict=True)
+        return emit(builder, *(_repeat(context, builder, value, kind, to) for value, kind in pairs))
+
+    type_callable(function)(lambda context: typer)
+    for operands in ((Lanes, Lanes), (Lanes, types.Number), (types.Number, Lanes)):
+        lower_builtin(function, *operands)(lower)
+
+
+def _lesser(builder: Any, a: Any, b: Any) -> Any:
+    return builder.select(builder.fcmp_ordered("<", a, b), a, b)
+
+
+def _greater(builder: Any, a: Any, b: Any) -> Any:
+    return builder.select(builder.fcmp_ordered(">", a, b), a, b)
+
+
+def minimum(a: Any, b: Any) -> Any:
+    """The lesser value in each lane, in compiled code."""
+
+
+def maximum(a: Any, b: Any) -> Any:
+    """The greater value in each lane, in compiled code."""
+
+
+_define(operator.add, ir.IRBuilder.fadd)
+_define(operator.sub, ir.IRBuilder.fsub)
+_define(operator.mul, ir.IRBuilder.fmul)
+_define(operator.truediv, ir.IRBuilder.fdiv)
+_define(operator.and_, ir.IRBuilder.and_)
+_define(operator.le, lambda builder, a, b: builder.fcmp_ordered("<=", a, b), compares=True)
+_define(operator.lt, lambda builder, a, b: builder.fcmp_ordered("<", a, b), compares=True)
+_define(minimum, _lesser)
+_define(maximum, _greater)
+
+_intrinsic: Callable[..., Any] = intrinsic(prefer_literal=True)
+
+
+@_intrinsic
+def where(_: Any, mask: Any, a: Any, b: Any) -> Any:
+    result = Lanes(_longest(a, b).dtype, _longest(mask, a, b).count)
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        pairs = zip(args, signature.args, strict=True)
+        return builder.select(*(_repeat(context, builder, value, kind, result) for value, kind in pairs))
+
+    return result(mask, a, b), emit
+
+
+@_intrinsic
+def full_like(_: Any, like: Any, value: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return _repeat(context, builder, args[1], value, like)
+
+    return like(like, value), emit
+
+
+@_intrinsic
+def ramp(_: Any, count: Any, repeats: Any) -> Any:
+    """0, 1, 2, ... in `count` lanes, each number `repeats` times. Both arguments are constants."""
+    numbers = [float(i // repeats.literal_value) for i in range(count.literal_value)]
+    return Lanes(types.float32, len(numbers))(count, repeats), lambda *_: _constant(_F32, numbers)
+
+
+@_intrinsic
+def quad(_: Any, a: Any, b: Any, c: Any, d: Any) -> Any:
+    """Four integers below 2**31 as float lanes."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        vector = ir.VectorType(_I32, 4)(ir.Undefined)
+        for i, value in enumerate(args):
+            vector = builder.insert_element(vector, value, _I32(i))
+        return builder.sitofp(vector, ir.VectorType(_F32, 4))
+
+    return Lanes(types.float32, 4)(*[types.int32] * 4), emit
+
+
+@_intrinsic
+def lane(_: Any, vector: Any, index: Any) -> Any:
+    return vector.dtype(vector, types.int64), lambda context, builder, _, args: builder.extract_element(*args)
+
+
+@_intrinsic
+def greatest(_: Any, vector: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        value = args[0]
+        while half := value.type.count // 2:
+            halves = (_shuffle(builder, value, range(start, start + half)) for start in (0, half))
+            value = _greater(builder, *halves)
+        return builder.extract_element(value, _I32(0))
+
+    return vector.dtype(vector), emit
+
+
+@_intrinsic
+def bits(_: Any, mask: Any) -> Any:
+    """A mask as an integer, with lane 0 in the lowest bit."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.zext(builder.bitcast(args[0], ir.IntType(mask.count)), _I64)
+
+    return types.int64(mask), emit
+
+
+@_intrinsic
+def lowest_bit(_: Any, number: Any) -> Any:
+    """The index of the lowest set bit; 64 for zero."""
+    return types.int64(types.int64), lambda context, builder, _, args: builder.cttz(
+        args[0], cgutils.false_bit
+    )
+
+
+@_intrinsic
+def split_exponent(_: Any, vector: Any) -> Any:
+    """Positive float32 lanes as (m, e), where the value is m * 2**e and m is in [sqrt(1/2), sqrt(2))."""
+    root_half_bits, mantissa_bits = 0x3F3504F3, 23
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        floats, shift = args[0].type, _constant(_I32, [mantissa_bits] * vector.count)
+        raw = builder.bitcast(args[0], shift.type)
+        exponent = builder.ashr(builder.sub(raw, _constant(_I32, [root_half_bits] * vector.count)), shift)
+        mantissa = builder.bitcast(builder.sub(raw, builder.shl(exponent, shift)), floats)
+        return context.make_tuple(
+            builder, signature.return_type, [mantissa, builder.sitofp(exponent, floats)]
+        )
+
+    return types.UniTuple(vector, 2)(vector), emit
+
+
+@_intrinsic
+def address(_: Any, array: Any) -> Any:
+    """A contiguous array as a bare pointer: one register, and no test for negative indices."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return context.make_array(array)(context, builder, args[0]).data
+
+    return types.CPointer(array.dtype)(array), emit
+
+
+@_intrinsic
+def advance(_: Any, pointer: Any, count: Any) -> Any:
+    return pointer(pointer, types.int64), lambda context, builder, _, args: builder.gep(args[0], [args[1]])
+
+
+@_intrinsic
+def load(_: Any, pointer: Any, index: Any, count: Any) -> Any:
+    """`count` (a constant) values from `pointer[index]` on."""
+    result = Lanes(pointer.dtype, count.literal_value)
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        start = builder.gep(args[0], [args[1]])
+        return builder.load(builder.bitcast(start, context.get_value_type(result).as_pointer()), align=1)
+
+    return result(pointer, types.int64, count), emit
+
+
+@_intrinsic
+def store(_: Any, pointer: Any, index: Any, vector: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        start = builder.gep(args[0], [args[1]])
+        builder.store(args[2], builder.bitcast(start, args[2].type.as_pointer()), align=1)
+        return context.get_dummy_value()
+
+    return types.none(pointer, types.int64, vector), emit
+
+
+@_intrinsic
+def read_code(_: Any, pointer: Any, index: Any, wide: Any) -> Any:
+    """The uint16 (if `wide`) or uint8 at a byte index. LLVM moves the test out of loops."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        start, code = builder.gep(args[0], [args[1]]), cgutils.alloca_once(builder, _I64)
+        with builder.if_else(args[2]) as branches:
+            for branch, kind in zip(branches, (_I16, _I8), strict=True):
+                with branch:
+                    value = builder.load(builder.bitcast(start, kind.as_pointer()), align=1)
+                    builder.store(builder.zext(value, _I64), code)
+        return builder.load(code)
+
+    return types.int64(pointer, types.int64, types.boolean), emit

@@ -1,0 +1,25 @@
+"""Constants on which the kernels and the Python side agree.
+
+A node is one int64. From the lowest bit up, a split holds its feature, its threshold and the jump to its
+left child; the right child comes next. A leaf is negative, has feature 0, and holds its number in place
+of the threshold and the jump. Leaf numbers below `n_outputs` stand for one-hot vectors and are not stored.
+"""
+
+THRESHOLD_SHIFT = 22
+JUMP_SHIFT = 38
+FEATURE_MASK = (1 << THRESHOLD_SHIFT) - 1
+THRESHOLD_MASK = (1 << (JUMP_SHIFT - THRESHOLD_SHIFT)) - 1
+LEAF_MASK = (1 << (63 - THRESHOLD_SHIFT)) - 1
+LEAF_FLAG = -(1 << 63)
+MAX_FEATURES = FEATURE_MASK + 1
+MAX_TREE_NODES = 1 << (63 - JUMP_SHIFT)
+
+# Leaves and bin edges are read this many at a time, so their arrays end in as many spare values.
+LEAF_LANES = 8
+EDGE_LANES = 16
+
+GINI, ENTROPY, SQUARED_ERROR = range(3)
+CRITERIA = {"gini": GINI, "entropy": ENTROPY, "squared_error": SQUARED_ERROR}
+
+# The size of a node on the grower's stack: its index, first row, end row, depth and constant features.
+STACK_FIELDS = 5

@@ -1,0 +1,93 @@
+"""Grown trees as a few flat arrays. `layout` describes a node."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from .layout import FEATURE_MASK, JUMP_SHIFT, LEAF_LANES, LEAF_MASK, THRESHOLD_SHIFT
+
+
+@dataclass(frozen=True, eq=False)
+class Trees:
+    n_outputs: int
+    nodes: np.ndarray
+    roots: np.ndarray
+    leaves: np.ndarray  # `n_outputs` values for each stored leaf, then padding; float64 for regression
+    bag_draws: np.ndarray  # how many bags each tree drew until one was not empty; 0 without bootstrap
+    importances: np.ndarray  # each feature's weighted decrease in impurity, summed over the trees
+
+    def __len__(self) -> int:
+        return len(self.roots)
+
+
+def join_trees(batches: Sequence[Trees]) -> Trees:
+    """The trees of all batches, in order."""
+    kinds = {(batch.n_outputs, len(batch.importances), batch.leaves.dtype.name) for batch in batches}
+    if len(kinds) != 1:
+        raise ValueError(f"Expected batches of one kind (outputs, features, leaf type), got {sorted(kinds)}.")
+    first = batches[0]
+    if len(batches) == 1:
+        return first
+    nodes = np.concatenate([batch.nodes for batch in batches])
+    roots, n_nodes, n_leaves = [], 0, 0
+    for batch in batches:
+        own = nodes[n_nodes : n_nodes + len(batch.nodes)]
+        own += ((own < 0) & (_leaf_numbers(own) >= first.n_outputs)) * (n_leaves << THRESHOLD_SHIFT)
+        roots.append(batch.roots + n_nodes)
+        n_nodes += len(own)
+        n_leaves += _n_stored_leaves(batch)
+    return Trees(
+        first.n_outputs,
+        nodes,
+        np.concatenate(roots),
+        np.concatenate([*(batch.leaves[:-LEAF_LANES] for batch in batches), first.leaves[-LEAF_LANES:]]),
+        np.concatenate([batch.bag_draws for batch in batches]),
+        np.sum([batch.importances for batch in batches], axis=0),
+    )
+
+
+def check_trees(trees: Trees, n_features: int) -> None:
+    """Raise ValueError unless every walk stays inside the arrays and ends. For trees read from a file."""
+
+    def require(condition: object, fault: str) -> None:
+        if not condition:
+            raise ValueError(f"The trees are damaged: {fault}.")
+
+    for name, dtypes in (
+        ("nodes", ["int64"]),
+        ("roots", ["int64"]),
+        ("leaves", ["float32", "float64"]),
+        ("bag_draws", ["uint8"]),
+        ("importances", ["float64"]),
+    ):
+        array = getattr(trees, name)
+        require(
+            isinstance(array, np.ndarray)
+            and array.ndim == 1
+            and array.flags.c_contiguous
+            and array.dtype in dtypes,
+            f"{name} is not a contiguous vector of {' or '.join(dtypes)}",
+        )
+    nodes, roots, n_outputs = trees.nodes, trees.roots, trees.n_outputs
+    require(isinstance(n_outputs, int | np.integer) and 0 < n_outputs < 1 << 31, f"{n_outputs!r} outputs")
+    require(len(trees.importances) == n_features, f"{len(trees.importances)} features, not {n_features}")
+    require(0 < len(roots) == len(trees.bag_draws), "no trees, or not one bag for each")
+    n_values = len(trees.leaves) - LEAF_LANES
+    require(n_values >= 0 and n_values % n_outputs == 0, "the leaves are incomplete")
+    require(np.isfinite(trees.leaves).all(), "a leaf is not finite")
+    require(((roots >= 0) & (roots < len(nodes))).all(), "a root is out of range")
+    require((nodes & FEATURE_MASK).max() < n_features, "a feature is out of range")
+    splits = np.flatnonzero(nodes >= 0)
+    jumps = nodes[splits] >> JUMP_SHIFT
+    require(((jumps > 0) & (splits + jumps + 1 < len(nodes))).all(), "a child is out of range")
+    n_leaves = n_outputs + _n_stored_leaves(trees)
+    require((_leaf_numbers(nodes[nodes < 0]) < n_leaves).all(), "a leaf is out of range")
+
+
+def _leaf_numbers(nodes: np.ndarray) -> np.ndarray:
+    return nodes >> THRESHOLD_SHIFT & LEAF_MASK
+
+
+def _n_stored_leaves(trees: Trees) -> int:
+    return (len(trees.leaves) - LEAF_LANES) // trees.n_outputs
