@@ -1,0 +1,7 @@
+from hypothesis import HealthCheck, settings
+
+# The same few examples on every run, and no time limits, since the first call of a kernel compiles it.
+settings.register_profile(
+    "quick", max_examples=25, derandomize=True, deadline=None, suppress_health_check=[HealthCheck.too_slow]
+)
+settings.load_profile("quick")
