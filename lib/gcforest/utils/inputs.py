@@ -36,7 +36,9 @@ def as_groups(X: Any, name: str = "X") -> list[np.ndarray]:
     parts = _split_groups(X)
     groups = [as_array(part, name) for part in parts]
     if parts[0] is X and groups[0].ndim < 2:
-        raise ValueError(f"{name} must have a row for each sample and at least one column; got shape {groups[0].shape}")
+        raise ValueError(
+            f"{name} must have a row for each sample and at least one column; got shape {groups[0].shape}"
+        )
     if len({len(group) for group in groups}) > 1:
         lengths = [len(group) for group in groups]
         raise ValueError(f"the feature groups of {name} must have the same number of rows; got {lengths}")

@@ -1,0 +1,1 @@
+"""The cascade: its plan, its one loop, and the original's CascadeClassifier."""

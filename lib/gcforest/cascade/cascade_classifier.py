@@ -1,0 +1,155 @@
+"""The cascade under the original's name, planned from a config's `cascade` section."""
+
+import copy
+import pickle
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from sklearn.exceptions import NotFittedError
+
+from gcforest.cascade.flow import Flow, Wiring
+from gcforest.cascade.loop import Cascade, Grown
+from gcforest.cascade.plan import CascadePlan, weights_by_accuracy
+from gcforest.cascade.scoring import accuracy, check_scoring, make_score
+from gcforest.cascade.stopping import Patience
+from gcforest.config import CascadeSettings, GCTrainConfig, check_against_labels, check_entries
+from gcforest.estimators.kfold_wrapper import member_from_entry
+from gcforest.estimators.member import Member, resolve_engine
+from gcforest.estimators.target import Target
+from gcforest.utils.files import write_atomically
+from gcforest.utils.inputs import InputLayout
+from gcforest.utils.schema import ConfigError, parse
+
+
+class CascadeClassifier:
+    """Levels of k-fold members that choose their own depth. The config's keys become attributes."""
+
+    def __init__(
+        self, ca_config: Mapping[str, Any], engine: str | None = None, n_jobs: int | None = None
+    ) -> None:
+        settings = _validate(ca_config)
+        check_entries(settings.estimators, "cascade")
+        self.ca_config = ca_config
+        self.engine = engine
+        self.n_jobs = n_jobs
+        self.est_configs = copy.deepcopy(settings.estimators)
+        self.__dict__.update({key: value for key, value in settings if key != "estimators"})
+        self.cascade = Cascade()
+
+    @property
+    def n_estimators_1(self) -> int:
+        return len(self.est_configs)
+
+    @property
+    def opt_layer_num(self) -> int:
+        """How many levels predict; -1 before fitting."""
+        return len(self.cascade.levels) or -1
+
+    @property
+    def estimator2d(self) -> dict[int, dict[int, Member]]:
+        return {i: dict(enumerate(level.members)) for i, level in enumerate(self.cascade.levels)}
+
+    def plan(self, target: Target, n_groups: int, stop_by_test: bool = False) -> CascadePlan:
+        """The plan for these labels and feature groups; ConfigError if the config does not fit them."""
+        settings, engine = self._settings(), resolve_engine(self.engine)
+        check_against_labels(settings.estimators, settings.n_classes, target, "cascade")
+        for i, indices in enumerate(settings.look_indexs_cycle or ()):
+            if max(indices) >= n_groups:
+                raise ConfigError(
+                    f"cascade.look_indexs_cycle[{i}] = {indices}, but the groups are 0 to {n_groups - 1}"
+                )
+
+        def members(level: int) -> list[Member]:
+            return [
+                member_from_entry(entry, f"layer_{level} - estimator_{e} - ", settings.random_state, engine)
+                for e, entry in enumerate(settings.estimators)
+            ]
+
+        return CascadePlan(
+            members,
+            Patience(settings.early_stopping_rounds, settings.max_layers),
+            accuracy if settings.scoring in (None, "accuracy") else make_score(settings.scoring, target),
+            Wiring(settings.look_indexs_cycle, settings.enhancement),
+            weights_by_accuracy if settings.weighting else None,
+            stop_by_test,
+        )
+
+    def fit_transform(
+        self,
+        X_groups_train: Any,
+        y_train: Any,
+        X_groups_test: Any = None,
+        y_test: Any = None,
+        stop_by_test: bool = False,
+        train_config: GCTrainConfig | None = None,
+        on_level: Callable[[Grown], None] | None = None,
+    ) -> tuple[int, np.ndarray, Any, np.ndarray | None, Any]:
+        """Returns the best level's index, its training encoding, y_train, its test encoding and y_test."""
+        self.cascade = Cascade()
+        self.layout, groups = InputLayout.read(X_groups_train, "X_train")
+        target, test = Target.from_labels(y_train, len(groups[0]), "y_train"), None
+        if X_groups_test is not None:
+            test_groups = self.layout.conform(X_groups_test, "X_test")
+            test = test_groups, None if y_test is None else target.for_labels(y_test, len(test_groups[0]))
+        plan, settings = self.plan(target, len(groups), stop_by_test), self._settings()
+        train_config = train_config or GCTrainConfig({})
+        save_dir = train_config.data_cache.cache_dir or settings.data_save_dir
+        if save_dir is not None:
+            Path(save_dir).mkdir(parents=True, exist_ok=True)
+        self.classes_: Any = target.classes
+
+        def after_level(grown: Grown) -> None:
+            for member in grown.train.passed[-1].members:
+                member.keep_in_memory(train_config.keep_model_in_mem, train_config.model_cache_dir)
+            if settings.data_save_rounds and (grown.index + 1) % settings.data_save_rounds == 0:
+                _save_encodings(save_dir, grown, y_train, y_test)
+            if on_level is not None:
+                on_level(grown)
+
+        best = self.cascade.fit(plan, groups, target, test, self.n_jobs, after_level)
+        _save_encodings(save_dir, best, y_train, y_test)
+        return best.index, best.train.encoding, y_train, best.test.encoding if best.test else None, y_test
+
+    def transform(self, X_groups_test: Any) -> np.ndarray:
+        """The best level's class vectors, side by side."""
+        return self._run(X_groups_test).encoding
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        return self._run(X).prediction
+
+    def members(self) -> Sequence[Member]:
+        return [member for level in self.cascade.levels for member in level.members]
+
+    def _run(self, X: Any) -> Flow:
+        if not self.cascade.levels:
+            raise NotFittedError("this CascadeClassifier is not fitted; call fit_transform first")
+        return self.cascade.run(self.layout.conform(X), self.n_jobs)
+
+    def _settings(self) -> CascadeSettings:
+        """The settings as the attributes now have them: scripts change these between fits."""
+        keys = CascadeSettings.model_fields.keys() - {"estimators"}
+        return _validate({"estimators": self.est_configs} | {key: getattr(self, key) for key in keys})
+
+
+def _validate(ca_config: Mapping[str, Any]) -> CascadeSettings:
+    settings = parse(CascadeSettings, ca_config, "cascade")
+    if not settings.early_stopping_rounds and not settings.max_layers:
+        raise ConfigError(
+            "cascade.early_stopping_rounds = 0 with max_layers = 0 would never stop; set one of them"
+        )
+    if settings.data_save_rounds and settings.data_save_dir is None:
+        raise ConfigError(f"cascade.data_save_rounds = {settings.data_save_rounds} needs a data_save_dir")
+    try:
+        check_scoring(settings.scoring)
+    except ValueError as error:
+        raise ConfigError(f"cascade.scoring: {error}") from None
+    return settings
+
+
+def _save_encodings(folder: Any, grown: Grown, y_train: Any, y_test: Any) -> None:
+    for phase, flow, y in (("train", grown.train, y_train), ("test", grown.test, y_test)):
+        if folder is not None and flow is not None:
+            with write_atomically(Path(folder, f"layer_{grown.index}-{phase}.pkl")) as file:
+                pickle.dump({"X": flow.encoding, "y": y}, file)

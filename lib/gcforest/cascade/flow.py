@@ -1,0 +1,98 @@
+"""How data passes from level to level. Fitting and predicting share it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from gcforest.estimators.member import Member
+from gcforest.estimators.rows import Block, Table
+
+
+@dataclass(frozen=True)
+class Wiring:
+    """What each level sees besides the previous level's vectors.
+
+    Level L reads the feature groups `look_cycle[L % len(look_cycle)]`, or all of them. With `enhancement`
+    it also reads the accuracy-weighted mean of all earlier levels.
+    """
+
+    look_cycle: Sequence[Sequence[int]] | None = None
+    enhancement: bool = False
+
+    def groups_of(self, level: int, n_groups: int) -> Sequence[int]:
+        return self.look_cycle[level % len(self.look_cycle)] if self.look_cycle else range(n_groups)
+
+
+@dataclass(frozen=True)
+class Level:
+    """A fitted level. `weights` sum to 1, and scale its members' vectors; None means equal, unscaled."""
+
+    members: Sequence[Member]
+    weights: Sequence[float] | None = None
+    accuracy: float = float("nan")  # on held-out training samples
+
+    def weigh(self, vectors: list[np.ndarray]) -> list[np.ndarray]:
+        if self.weights is None:
+            return vectors
+        return [block * float(weight) for block, weight in zip(vectors, self.weights, strict=True)]
+
+
+def block_mean(blocks: Sequence[np.ndarray], dtype: type | np.dtype = np.float64) -> np.ndarray:
+    total = blocks[0].astype(dtype)
+    for block in blocks[1:]:
+        total += block
+    return total / len(blocks)
+
+
+@dataclass(frozen=True)
+class Flow:
+    """One set of samples, after the levels `passed`."""
+
+    groups: Sequence[Block]
+    wiring: Wiring
+    dtype: type = np.float32  # of the carried vectors
+    passed: tuple[Level, ...] = ()
+    means: tuple[np.ndarray, ...] = ()  # of each passed level's weighted vectors, as far as they are needed
+    carried: np.ndarray | None = None
+
+    def next_input(self) -> Table:
+        blocks = [self.groups[i] for i in self.wiring.groups_of(len(self.passed), len(self.groups))]
+        if self.carried is not None:
+            blocks.insert(0, Block(self.carried))
+            if self.wiring.enhancement:
+                blocks.append(Block(self._enhancement()))
+        return Table(blocks)
+
+    def after(self, level: Level, vectors: list[np.ndarray]) -> "Flow":
+        """The flow past `level`, whose members gave these samples `vectors`."""
+        blocks = level.weigh(vectors)
+        means = (*(self.means if self.wiring.enhancement else ()), block_mean(blocks))
+        carried: np.ndarray = np.concatenate(blocks, axis=1, dtype=self.dtype)
+        return replace(self, passed=(*self.passed, level), means=means, carried=carried)
+
+    @property
+    def encoding(self) -> np.ndarray:
+        """The last level's vectors, side by side."""
+        if self.carried is None:
+            raise ValueError("the samples have passed no level yet")
+        return self.carried
+
+    @property
+    def exact_prediction(self) -> np.ndarray:
+        """The last level's prediction in float64, from vectors not yet rounded. Levels are scored on it."""
+        return self.means[-1] * self._scale
+
+    @property
+    def prediction(self) -> np.ndarray:
+        return block_mean(np.hsplit(self.encoding, len(self.passed[-1].members)), self.dtype) * self._scale
+
+    @property
+    def _scale(self) -> int:
+        """Weighted vectors add up to the prediction; unweighted ones average to it."""
+        return 1 if self.passed[-1].weights is None else len(self.passed[-1].members)
+
+    def _enhancement(self) -> np.ndarray:
+        total = sum(level.accuracy for level in self.passed)
+        shares = [level.accuracy / total if total else 1 / len(self.passed) for level in self.passed]
+        return block_mean([mean * share for mean, share in zip(self.means, shares, strict=True)])

@@ -1,0 +1,118 @@
+"""The one cascade loop."""
+
+import logging
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from sklearn.exceptions import NotFittedError
+
+from gcforest.cascade.flow import Flow, Level, Wiring, block_mean
+from gcforest.cascade.plan import CascadePlan
+from gcforest.cascade.scoring import accuracy
+from gcforest.estimators.rows import Block
+from gcforest.estimators.stage import fit_members, held_out_vectors, predict_vectors
+from gcforest.estimators.target import Target
+
+LOGGER = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Grown:
+    """The training samples, and the test samples if there are any, just after the level `index`."""
+
+    index: int
+    train: Flow
+    test: Flow | None
+
+
+class Cascade:
+    """The levels that predict and, in `history`, a record of every level that was grown."""
+
+    def __init__(self) -> None:
+        self.levels: list[Level] = []
+        self.history: list[dict[str, float]] = []
+        self.wiring = Wiring()
+        self.regression = False
+
+    def fit(
+        self,
+        plan: CascadePlan,
+        groups: Sequence[np.ndarray],
+        target: Target,
+        test: tuple[Sequence[np.ndarray], Target | None] | None = None,
+        n_jobs: int | None = None,
+        on_level: Callable[[Grown], None] | None = None,
+    ) -> Grown:
+        """Grow levels until the plan says stop, and return the best. Ctrl-C leaves the best so far usable."""
+        self.levels, self.history = [], []
+        self.wiring, self.regression = plan.wiring, target.classes is None
+        test_groups, test_target = test or (None, None)
+        if plan.stop_by_test and test_target is None:
+            raise ValueError("stop_by_test needs a test set with labels")
+        best = grown = Grown(
+            -1, self._start(groups), None if test_groups is None else self._start(test_groups)
+        )
+        scores: list[float] = []
+        try:
+            while not scores or not plan.stopping.done(scores):
+                began = time.perf_counter()
+                grown = _grow_level(plan, grown, target, n_jobs)
+                record = self._record(plan, grown, target, test_target, time.perf_counter() - began)
+                scores.append(record["test_score" if plan.stop_by_test else "score"])
+                if plan.stopping.best(scores) == grown.index:
+                    best, self.levels = grown, list(grown.train.passed)
+                if on_level is not None:
+                    on_level(grown)
+        except Exception:
+            self.levels = []
+            raise
+        LOGGER.info("level %d predicts", best.index)
+        return best
+
+    def run(self, groups: Sequence[np.ndarray], n_jobs: int | None = None) -> Flow:
+        """Pass new samples through the levels."""
+        if not self.levels:
+            raise NotFittedError("the cascade is not fitted")
+        flow = self._start(groups)
+        for level in self.levels:
+            flow = _pass(flow, level, n_jobs)
+        return flow
+
+    def _start(self, groups: Sequence[np.ndarray]) -> Flow:
+        return Flow(
+            [Block(group) for group in groups], self.wiring, np.float64 if self.regression else np.float32
+        )
+
+    def _record(
+        self, plan: CascadePlan, grown: Grown, target: Target, test_target: Target | None, seconds: float
+    ) -> dict[str, float]:
+        record = {"score": plan.score(target, grown.train.exact_prediction), "seconds": seconds}
+        parts = [] if plan.score is accuracy else [f"held-out score {record['score']:.5g}"]
+        if not self.regression:
+            record["accuracy"] = grown.train.passed[-1].accuracy
+            parts.append(f"held-out accuracy {record['accuracy']:.2%}")
+        if grown.test is not None and test_target is not None:
+            record["test_score"] = plan.score(test_target, grown.test.exact_prediction)
+            shown = "accuracy {:.2%}" if plan.score is accuracy else "score {:.5g}"
+            parts.append("test set " + shown.format(record["test_score"]))
+        self.history.append(record)
+        LOGGER.info("level %d: %s (%.1f s)", grown.index, ", ".join(parts), seconds)
+        return record
+
+
+def _grow_level(plan: CascadePlan, last: Grown, target: Target, n_jobs: int | None) -> Grown:
+    members, table = plan.members(last.index + 1), last.train.next_input()
+    fit_members(members, table, target, n_jobs)
+    vectors = [block[:, 0] for block in held_out_vectors(members, table, target, n_jobs)]
+    level = Level(members, None if plan.weighting is None else plan.weighting(target, vectors))
+    if target.classes is not None:
+        level = replace(level, accuracy=accuracy(target, block_mean(level.weigh(vectors))))
+    test = None if last.test is None else _pass(last.test, level, n_jobs)
+    return Grown(last.index + 1, last.train.after(level, vectors), test)
+
+
+def _pass(flow: Flow, level: Level, n_jobs: int | None) -> Flow:
+    vectors = predict_vectors(level.members, flow.next_input(), n_jobs)
+    return flow.after(level, [block[:, 0] for block in vectors])

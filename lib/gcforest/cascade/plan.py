@@ -1,0 +1,33 @@
+"""What a front door asks of the cascade."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from gcforest.cascade.flow import Wiring
+from gcforest.cascade.scoring import Score, accuracy
+from gcforest.cascade.stopping import Stopping
+from gcforest.estimators.member import Member
+from gcforest.estimators.target import Target
+
+# From a level's held-out vectors to its members' weights.
+Weighting = Callable[[Target, list[np.ndarray]], Sequence[float]]
+
+
+@dataclass(frozen=True)
+class CascadePlan:
+    """A plan is needed only while fitting, so it may hold functions that do not pickle."""
+
+    members: Callable[[int], Sequence[Member]]  # the unfitted members of a level
+    stopping: Stopping
+    score: Score = accuracy
+    wiring: Wiring = Wiring()
+    weighting: Weighting | None = None
+    stop_by_test: bool = False
+
+
+def weights_by_accuracy(target: Target, vectors: list[np.ndarray]) -> list[float]:
+    accuracies = [accuracy(target, block) for block in vectors]
+    total = sum(accuracies)
+    return [value / total if total else 1 / len(vectors) for value in accuracies]

@@ -1,0 +1,166 @@
+"""Rows are what members learn from: samples, and windows within each sample."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+import numpy as np
+
+from gcforest.trees.binning import NARROW_BINS, NARROW_WIDTH, Binning, fit_binning
+from gcforest.trees.coded import CodedRows, empty_codes
+from gcforest.utils.window_shape import WindowShape
+
+Binnings = tuple[Binning, ...]
+
+_BYTE_BINS = 256
+# Temporary copies hold at most about this many values.
+_CHUNK_VALUES = 1 << 22
+
+
+def chunks(length: int, size: int) -> Iterator[slice]:
+    size = max(1, size)
+    return (slice(start, min(start + size, length)) for start in range(0, length, size))
+
+
+def _has_missing(values: np.ndarray) -> bool:
+    return values.dtype.kind == "f" and bool(np.isnan(values.min()))
+
+
+class Rows(ABC):
+    """A view of data, made for one call: it caches the codes that all of a stage's forests share."""
+
+    def __init__(self, n_samples: int, n_positions: int, n_features: int) -> None:
+        self.n_samples, self.n_positions, self.n_features = n_samples, n_positions, n_features
+        self._coded: tuple[Binnings, CodedRows] | None = None
+
+    @abstractmethod
+    def matrix(self, samples: np.ndarray, positions: np.ndarray | None = None) -> np.ndarray:
+        """A copy of every window of `samples`, or of one window each, for members that need a matrix."""
+
+    @abstractmethod
+    def has_missing(self) -> bool: ...
+
+    @property
+    @abstractmethod
+    def binnings(self) -> Binnings:
+        """Bins fitted to these rows."""
+
+    @property
+    @abstractmethod
+    def sources(self) -> np.ndarray:
+        """For each feature coded by `binnings`, the feature that it came from."""
+
+    @abstractmethod
+    def _encode(self, binnings: Binnings) -> CodedRows: ...
+
+    def coded(self, binnings: Binnings) -> CodedRows:
+        if self._coded is None or list(map(id, self._coded[0])) != list(map(id, binnings)):
+            self._coded = binnings, self._encode(binnings)
+        return self._coded[1]
+
+
+class Block:
+    """Columns of a table. A block that several levels read is binned and coded only once."""
+
+    def __init__(self, values: np.ndarray) -> None:
+        self.values = values.reshape(len(values), -1)
+        self._binnings: dict[int, Binning] = {}
+        self._codes: tuple[Binning, np.ndarray] | None = None
+
+    def binning(self, max_bins: int) -> Binning:
+        if self.values.dtype == np.uint8:
+            max_bins = _BYTE_BINS
+        if max_bins not in self._binnings:
+            self._binnings[max_bins] = fit_binning(self.values, max_bins)
+        return self._binnings[max_bins]
+
+    def codes(self, binning: Binning) -> np.ndarray:
+        if self._codes is None or self._codes[0] is not binning:
+            self._codes = binning, binning.encode(self.values)
+        return self._codes[1]
+
+
+class Table(Rows):
+    """Blocks side by side: one window for each sample."""
+
+    def __init__(self, blocks: Sequence[Block]) -> None:
+        super().__init__(len(blocks[0].values), 1, sum(block.values.shape[1] for block in blocks))
+        self.blocks = blocks
+
+    def matrix(self, samples: np.ndarray, positions: np.ndarray | None = None) -> np.ndarray:
+        dtype = np.result_type(np.float32, *(block.values.dtype for block in self.blocks))
+        matrix = np.empty((len(samples), self.n_features), dtype)
+        for chunk in chunks(len(samples), _CHUNK_VALUES // self.n_features):
+            np.concatenate([block.values[samples[chunk]] for block in self.blocks], axis=1, out=matrix[chunk])
+        return matrix
+
+    def has_missing(self) -> bool:
+        return any(_has_missing(block.values) for block in self.blocks)
+
+    @cached_property
+    def binnings(self) -> Binnings:
+        max_bins = NARROW_BINS if self.n_features <= NARROW_WIDTH else _BYTE_BINS
+        return tuple(block.binning(max_bins) for block in self.blocks)
+
+    @cached_property
+    def sources(self) -> np.ndarray:
+        starts = np.cumsum([0] + [block.values.shape[1] for block in self.blocks[:-1]])
+        return np.concatenate(
+            [start + bins.source for start, bins in zip(starts, self.binnings, strict=True)]
+        )
+
+    def _encode(self, binnings: Binnings) -> CodedRows:
+        parts = [block.codes(binning) for block, binning in zip(self.blocks, binnings, strict=True)]
+        width = sum(part.shape[1] for part in parts)
+        data = empty_codes((self.n_samples, width), np.result_type(*{part.dtype for part in parts}))
+        np.concatenate(parts, axis=1, out=data)
+        return CodedRows(data, np.zeros(1, np.int64), np.arange(width))
+
+
+class Windows(Rows):
+    """The windows of images (n, channels, height, width), which the native trees read in place."""
+
+    def __init__(self, images: np.ndarray, shape: WindowShape) -> None:
+        self.images, self.shape, self.grid = images, shape, shape.grid(*images.shape[2:])
+        n_features = images.shape[1] * shape.size[0] * shape.size[1]
+        super().__init__(len(images), self.grid[0] * self.grid[1], n_features)
+
+    def _view(self, padded: np.ndarray) -> np.ndarray:
+        view = self.shape.view(padded)
+        return view.swapaxes(1, 2) if self.shape.down_first else view
+
+    def matrix(self, samples: np.ndarray, positions: np.ndarray | None = None) -> np.ndarray:
+        if positions is None:
+            windows = self._view(self.shape.pad(self.images[samples]))
+        else:
+            view = self._view(self.shape.pad(self.images))
+            windows = view[samples, *np.divmod(positions, view.shape[2])]
+        return windows.astype(np.float32, order="C").reshape(-1, self.n_features)
+
+    def has_missing(self) -> bool:
+        return _has_missing(self.images)
+
+    def _pixels(self, samples: slice) -> np.ndarray:
+        return self.shape.pad(self.images[samples]).transpose(0, 2, 3, 1).reshape(-1, self.images.shape[1])
+
+    @cached_property
+    def binnings(self) -> Binnings:
+        # One set of bins for each channel, since a feature of a window visits every position.
+        step = min(-(-self.images.size // _CHUNK_VALUES), self.n_samples)
+        max_bins = NARROW_BINS if step == 1 and self.images.dtype != np.uint8 else _BYTE_BINS
+        return (fit_binning(self._pixels(slice(None, None, step)), max_bins),)
+
+    @cached_property
+    def sources(self) -> np.ndarray:
+        area = self.shape.size[0] * self.shape.size[1]
+        return (self.binnings[0].source[:, None] * area + np.arange(area)).ravel()
+
+    def _encode(self, binnings: Binnings) -> CodedRows:
+        (binning,) = binnings
+        # Channels go last, so that a window's values lie in few cache lines.
+        sample_shape = (*self.shape.padded_size(*self.images.shape[2:]), binning.width)
+        data = empty_codes((self.n_samples, *sample_shape), binning.dtype)
+        for chunk in chunks(self.n_samples, _CHUNK_VALUES // data[0].size):
+            binning.encode(self._pixels(chunk), out=data[chunk].reshape(-1, binning.width))
+        places = self._view(np.arange(data[0].size).reshape(1, *sample_shape).transpose(0, 3, 1, 2))[0]
+        return CodedRows(data, places[:, :, 0, 0, 0].flatten(), places[0, 0].flatten())
