@@ -1,0 +1,1 @@
+"""The `gcforest` command, and the reading and writing of users' tables."""

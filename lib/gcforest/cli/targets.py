@@ -1,0 +1,50 @@
+"""The target column: labels as typed, or numbers."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from gcforest.cli.column_types import Column, TypedReader, respell
+from gcforest.cli.options import ReadOptions
+
+CLASSIFICATION, REGRESSION = "classification", "regression"
+_FEW_CLASSES = 20
+
+
+def has_target(cells: pd.Series, options: ReadOptions) -> np.ndarray:
+    """Which rows have a target."""
+    column = Column(cells, options)
+    if column.guess_type() == "number":
+        return column.filled[column.codes]
+    present = column.present
+    labels = np.array(column.texts)
+    if present.any() and all(re.fullmatch("[A-Z]{2}", label) for label in labels[present]):
+        present = present | (labels == "NA")  # Beside EU or ZA, it is a place.
+    return present[column.codes]
+
+
+def suggest_task(cells: pd.Series, options: ReadOptions) -> str:
+    """Classification for text, codes such as 007, two values or a few repeated integers; else regression."""
+    column = Column(cells, options)
+    if column.guess_type() != "number" or any(re.fullmatch(r"0\d+", text) for text in column.texts):
+        return CLASSIFICATION
+    numbers = np.fmin.reduce(list(column.readings("number").values()))[column.filled]
+    whole = (numbers[np.isfinite(numbers)] % 1 == 0).all()
+    few = len(numbers) <= min(_FEW_CLASSES, len(cells) / 2)
+    return CLASSIFICATION if len(numbers) <= 2 or (whole and few) else REGRESSION
+
+
+def read_target(cells: pd.Series, task: str, reader: TypedReader, classes: Iterable[str] = ()) -> np.ndarray:
+    """Cells that all hold a target, as float64 for regression and as strings for classification.
+
+    Labels stay as typed, except that `>50K.` or `1.0` becomes `>50K` or `1` if that is one of `classes`.
+    """
+    if task == REGRESSION:
+        return Column(cells, replace(reader.options, missing=())).values("number", reader.shown)[0]
+    if task != CLASSIFICATION:
+        raise ValueError(f"--task is {task!r}; use {CLASSIFICATION!r} or {REGRESSION!r}.")
+    codes, labels = pd.factorize(cells.str.normalize("NFC").to_numpy(object))
+    return np.array(respell(labels, classes), dtype=object)[codes]
