@@ -109,6 +109,12 @@ class PoolLayerSettings(LayerSettings):
     pool_method: Literal["avg", "max"] = "avg"
 
 
+class GradientLayerSettings(LayerSettings):
+    directions: Annotated[int, Field(ge=2, le=64)] = 8
+    blur: Annotated[float, Field(ge=0.25, le=1000)] = 1.2
+    stride: Positive = 2
+
+
 class ConcatLayerSettings(LayerSettings):
     axis: int = -1
 

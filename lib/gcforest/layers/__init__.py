@@ -6,14 +6,23 @@ from typing import Any
 from gcforest.data_cache import DataCache
 from gcforest.layers.base_layer import BaseLayer
 from gcforest.layers.fg_concat_layer import FGConcatLayer
+from gcforest.layers.fg_gradient_layer import FGGradientLayer
 from gcforest.layers.fg_pool_layer import FGPoolLayer
 from gcforest.layers.fg_win_layer import FGWinLayer
 from gcforest.utils.schema import ConfigError, suggestion
 
-__all__ = ["BaseLayer", "FGConcatLayer", "FGPoolLayer", "FGWinLayer", "get_layer", "get_layer_class"]
+__all__ = [
+    "BaseLayer",
+    "FGConcatLayer",
+    "FGGradientLayer",
+    "FGPoolLayer",
+    "FGWinLayer",
+    "get_layer",
+    "get_layer_class",
+]
 
 _LAYERS: dict[str, type[BaseLayer]] = {
-    layer.__name__: layer for layer in (FGWinLayer, FGPoolLayer, FGConcatLayer)
+    layer.__name__: layer for layer in (FGWinLayer, FGPoolLayer, FGConcatLayer, FGGradientLayer)
 }
 
 

@@ -7,7 +7,7 @@ from gcforest.config import GCTrainConfig, LayerSettings
 from gcforest.data_cache import DataCache
 from gcforest.estimators.member import Member
 from gcforest.estimators.target import Target
-from gcforest.utils.schema import parse
+from gcforest.utils.schema import ConfigError, parse
 
 Shape = tuple[int, ...]
 
@@ -71,3 +71,12 @@ class BaseLayer:
 
     def _forward_in_cache(self, phase: str) -> None:
         self.data_cache.updates(phase, self.top_names, self.forward(self._inputs(phase)))
+
+
+class OneTopForEachBottom(BaseLayer):
+    """A layer in which bottom i gives top i."""
+
+    def __init__(self, layer_config: Mapping[str, Any], data_cache: DataCache, path: str = "layer") -> None:
+        super().__init__(layer_config, data_cache, path)
+        if len(self.top_names) != len(self.bottom_names):
+            raise ConfigError(f"{path}.tops = {self.top_names}: must name one top for each bottom")

@@ -1,28 +1,21 @@
 """The pooling layer."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
 import numpy as np
 
 from gcforest.config import PoolLayerSettings
-from gcforest.data_cache import DataCache
-from gcforest.layers.base_layer import BaseLayer, Shape
+from gcforest.layers.base_layer import OneTopForEachBottom, Shape
 from gcforest.layers.class_maps import reduce_samples
-from gcforest.utils.schema import ConfigError
 from gcforest.utils.window_shape import Pair, check_image_layout
 
 
-class FGPoolLayer(BaseLayer):
+class FGPoolLayer(OneTopForEachBottom):
     """Tiles each channel with cells of `win_y` by `win_x`, and keeps each cell's mean or maximum."""
 
     settings_class = PoolLayerSettings
-
-    def __init__(self, layer_config: Mapping[str, Any], data_cache: DataCache, path: str = "layer") -> None:
-        super().__init__(layer_config, data_cache, path)
-        if len(self.top_names) != len(self.bottom_names):
-            raise ConfigError(f"{path}.tops = {self.top_names}: must name one top for each bottom")
 
     def top_shapes(self, input_shapes: Sequence[Shape]) -> list[Shape]:
         for shape in input_shapes:
