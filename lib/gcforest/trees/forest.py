@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from .coded import CodedRows, checked_indices
-from .layout import CRITERIA, LEAF_LANES, MAX_TREE_NODES, STACK_FIELDS
+from .layout import CRITERIA, LEAF_LANES, MAX_TREE_NODES, ROWS_AHEAD, STACK_FIELDS
 from .model import Trees, check_trees, join_trees
 
 __all__ = [
@@ -25,8 +25,10 @@ Seeds = Sequence[int] | np.ndarray
 _FIRST_ROOM = 1 << 26
 # Relative to the greatest weight. Products of smaller ones would vanish in float32.
 _LEAST_WEIGHT = 2.0**-50
-_SEARCH_ROWS_PER_LEAF_ROW = 32
-_BLOCK_WALKS = 1024
+_GROUP_WALKS = 520
+_BLOCK_BYTES = 1 << 19
+_BLOCK_TREES = 8
+_LEAST_BLOCK_ROWS = 256
 
 
 @dataclass(frozen=True)
@@ -41,7 +43,7 @@ class TreeSettings:
     min_samples_leaf: int = 1
     bootstrap: bool = False
     max_rows: int | None = None  # rows or windows that one tree learns from
-    search_rows: int = 1024  # a node of twice as many rows, or more, looks for its cut on about this many
+    search_rows: int = 4096  # a large node looks for its cut on a sample of at most about this many rows
 
     def __post_init__(self) -> None:
         for name, choices in (("cuts", ("best", "random")), ("criterion", tuple(CRITERIA))):
@@ -94,8 +96,6 @@ def grow_trees(
     n_rows = min(n_rows, settings.max_rows or n_rows)
     max_depth = n_rows if settings.max_depth is None else min(settings.max_depth, n_rows)
     min_leaf = min(int(settings.min_samples_leaf), n_rows)
-    # The leaf minimum is enforced on the searched rows, so it must be a small share of them.
-    search_rows = max(settings.search_rows, _SEARCH_ROWS_PER_LEAF_ROW * min_leaf if min_leaf > 1 else 0)
     limits = (
         CRITERIA[settings.criterion],
         settings.cuts == "random",
@@ -105,7 +105,7 @@ def grow_trees(
         min_leaf,
         settings.bootstrap,
         n_rows,
-        min(search_rows, n_rows),
+        min(settings.search_rows, 1 << 40),
     )
     slots = (samples, labels, targets.ravel(), weights, n_slots.bit_length(), n_outputs)
     scratch = _growing_scratch(n_slots, n_rows, n_features, n_outputs if regression else 0, max_depth)
@@ -206,7 +206,7 @@ def _growing_scratch(
         np.empty(1, np.uint64),  # state
         np.empty(n_features, np.int32),  # features
         np.empty(n_slots, np.float32),  # slot_weights
-        np.empty((4, n_rows + 1), np.int64),  # row_lists: two of rows, then bases and runs
+        np.empty((4, n_rows + ROWS_AHEAD), np.int64),  # row_lists: two of rows, then bases and runs
         np.empty(n_slots, np.int64),  # bag
         np.empty((max_depth + 2) * STACK_FIELDS, np.int64),  # stack
         np.empty((n_rows, 4), np.float32),  # values
@@ -228,8 +228,16 @@ def _average_leaves(
     samples = checked_indices(samples, len(rows.data), "samples")
     real, n_outputs, n_rows = trees.leaves.dtype, trees.n_outputs, len(samples) * len(rows.positions)
     means, n_votes = np.empty((n_rows, n_outputs), real), np.empty(len(samples), np.int64)
-    scratch = np.empty((7, _BLOCK_WALKS + 8), np.int64)
-    sums = np.empty((max(1, min(n_rows, _BLOCK_WALKS)), -(-n_outputs // LEAF_LANES) * LEAF_LANES), real)
+    padded = -(-n_outputs // LEAF_LANES) * LEAF_LANES
+    # Each block of rows reads every tree again, so large trees call for large blocks.
+    block_bytes = max(_BLOCK_BYTES, _BLOCK_TREES * trees.nodes.nbytes // len(trees))
+    row_bytes = rows.data.strides[0] // len(rows.positions) + padded * real.itemsize + 24
+    block_rows = max(1, min(n_rows, max(_LEAST_BLOCK_ROWS, block_bytes // row_bytes)))
+    scratch = (
+        np.empty((7, _GROUP_WALKS), np.int64),
+        np.empty((3, block_rows), np.int64),
+        np.empty((block_rows, padded), real),
+    )
     model = (trees.nodes, trees.roots, trees.leaves, seeds, trees.bag_draws)
-    AVERAGE_LEAVES[real](*rows.in_bytes(), samples, *model, scratch, sums, means, n_votes)
+    AVERAGE_LEAVES[real](*rows.in_bytes(), samples, *model, *scratch, means, n_votes)
     return means.reshape(len(samples), len(rows.positions), n_outputs), n_votes

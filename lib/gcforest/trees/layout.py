@@ -1,8 +1,9 @@
 """Constants on which the kernels and the Python side agree.
 
-A node is one int64. From the lowest bit up, a split holds its feature, its threshold and the jump to its
-left child; the right child comes next. A leaf is negative, has feature 0, and holds its number in place
-of the threshold and the jump. Leaf numbers below `n_outputs` stand for one-hot vectors and are not stored.
+A node is one int64. From the lowest bit up, a split holds its feature, 65535 minus its threshold, and the
+jump to its left child; the right child comes next. A leaf is negative, has feature 0, and holds its number
+in place of the threshold and the jump. Leaf numbers below `n_outputs` stand for one-hot vectors, which are
+not stored.
 """
 
 THRESHOLD_SHIFT = 22
@@ -17,6 +18,9 @@ MAX_TREE_NODES = 1 << (63 - JUMP_SHIFT)
 # Leaves and bin edges are read this many at a time, so their arrays end in as many spare values.
 LEAF_LANES = 8
 EDGE_LANES = 16
+
+# How far a pass over a large node prefetches, and so how many spare entries end a list of rows.
+ROWS_AHEAD = 48
 
 GINI, ENTROPY, SQUARED_ERROR = range(3)
 CRITERIA = {"gini": GINI, "entropy": ENTROPY, "squared_error": SQUARED_ERROR}

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .layout import FEATURE_MASK, JUMP_SHIFT, LEAF_LANES, LEAF_MASK, THRESHOLD_SHIFT
+from .layout import FEATURE_MASK, JUMP_SHIFT, LEAF_LANES, LEAF_MASK, MAX_TREE_NODES, THRESHOLD_SHIFT
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,7 +80,8 @@ def check_trees(trees: Trees, n_features: int) -> None:
     require((nodes & FEATURE_MASK).max() < n_features, "a feature is out of range")
     splits = np.flatnonzero(nodes >= 0)
     jumps = nodes[splits] >> JUMP_SHIFT
-    require(((jumps > 0) & (splits + jumps + 1 < len(nodes))).all(), "a child is out of range")
+    require(((jumps > 0) & (jumps + 1 < MAX_TREE_NODES)).all(), "a jump is out of range")
+    require((splits + jumps + 1 < len(nodes)).all(), "a child is out of range")
     n_leaves = n_outputs + _n_stored_leaves(trees)
     require((_leaf_numbers(nodes[nodes < 0]) < n_leaves).all(), "a leaf is out of range")
 

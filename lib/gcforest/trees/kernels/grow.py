@@ -1,11 +1,20 @@
 """Growing trees, depth first."""
 
+import math
 from collections import namedtuple
 from typing import Any
 
 from numba import boolean, float32, float64, int32, int64, uint8, uint64
 
-from ..layout import JUMP_SHIFT, LEAF_FLAG, MAX_TREE_NODES, SQUARED_ERROR, STACK_FIELDS, THRESHOLD_SHIFT
+from ..layout import (
+    JUMP_SHIFT,
+    LEAF_FLAG,
+    MAX_TREE_NODES,
+    SQUARED_ERROR,
+    STACK_FIELDS,
+    THRESHOLD_MASK,
+    THRESHOLD_SHIFT,
+)
 from .chance import mix
 from .compiling import helper, inlined, kernel, reads, writes
 from .lanes import address, advance
@@ -17,6 +26,7 @@ Growth = namedtuple(
     [
         "max_depth",
         "min_split",
+        "min_leaf",
         "search_rows",
         "rows",  # nodes at even depths keep their rows here
         "other_rows",  # and those at odd depths here
@@ -60,6 +70,36 @@ def _fill_leaf(slots: Any, rows: Any, n_rows: int, n_outputs: int, regression: b
         leaf[label] /= weight
 
 
+@inlined
+def _split(search: Any, slots: Any, growth: Any, rows: Any, size: int, n_constant: int, out: Any) -> Any:
+    """Cut a node's rows into `out`. Returns (feature, threshold, left rows, n_constant); feature -1 if none."""
+    whole = 4 * size <= growth.search_rows
+    while True:
+        n_searched, min_leaf = size, growth.min_leaf
+        if whole:
+            n_runs = take_all(search, slots, rows, size)
+        else:
+            # The sample grows as the root of the size, from half of the rows up to `search_rows`.
+            wanted = min(growth.search_rows, int(math.sqrt(size / 16 * growth.search_rows)))
+            n_searched, n_runs = take_some(search, slots, rows, size, wanted, out)
+            min_leaf = min(min_leaf, 1 + min_leaf * n_searched // size)
+        scale = 1.0
+        if search.criterion == SQUARED_ERROR:
+            scale = fill_residuals(search, slots, rows if whole else out, n_searched, growth.means)
+        if scale > 0:
+            feature, threshold, gain, n_constant = find_cut(
+                search, n_searched, n_runs, min_leaf, n_constant, whole
+            )
+            if feature >= 0:
+                n_left, threshold = partition(search, slots, rows, size, feature, threshold, out)
+                if min(n_left, size - n_left) >= growth.min_leaf:
+                    growth.importances[feature] += gain * scale * scale
+                    return feature, threshold, n_left, n_constant
+        if whole:
+            return -1, 0, 0, n_constant
+        whole = True  # the sample had no cut, or misjudged the leaf minimum
+
+
 @helper
 def _grow_tree(search: Any, slots: Any, growth: Any, n_rows: int, root: int, n_leaves: int) -> Any:
     """Returns the new numbers of nodes and stored leaves; the first is -1 if there was too little room."""
@@ -81,22 +121,11 @@ def _grow_tree(search: Any, slots: Any, growth: Any, n_rows: int, root: int, n_l
         if not regression and label == slots.labels[rows[size - 1] & slots.mask]:
             growth.nodes[node] = LEAF_FLAG | label << THRESHOLD_SHIFT
             continue
-        feature, threshold, whole = -1, 0, size < 2 * growth.search_rows
-        while depth < growth.max_depth and size >= growth.min_split:
-            if whole:
-                n_searched, n_runs = size, take_all(search, slots, rows, size)
-            else:
-                n_searched, n_runs = take_some(search, slots, rows, size, growth.search_rows, spare)
-            scale = 1.0
-            if regression:
-                scale = fill_residuals(search, slots, rows if whole else spare, n_searched, growth.means)
-            if scale > 0:
-                feature, threshold, gain, n_constant = find_cut(search, n_searched, n_runs, n_constant, whole)
-                if feature >= 0:
-                    growth.importances[feature] += gain * scale * scale
-            if whole or feature >= 0:
-                break
-            whole = True  # the rows left out may hold a cut
+        feature = -1
+        if depth < growth.max_depth and size >= growth.min_split:
+            feature, threshold, n_left, n_constant = _split(
+                search, slots, growth, rows, size, n_constant, spare
+            )
         if feature < 0:
             if n_leaves == growth.leaf_room:
                 return -1, n_leaves
@@ -106,10 +135,8 @@ def _grow_tree(search: Any, slots: Any, growth: Any, n_rows: int, root: int, n_l
             continue
         if n_nodes + 2 > node_room:
             return -1, n_leaves
-        column = advance(search.codes, search.offsets[feature])
-        n_left, midway = partition(column, search.wide, slots.bits, rows, size, threshold, spare)
-        threshold = threshold if search.random_cuts else midway
-        growth.nodes[node] = (n_nodes - node) << JUMP_SHIFT | threshold << THRESHOLD_SHIFT | feature
+        headroom = THRESHOLD_MASK - threshold
+        growth.nodes[node] = (n_nodes - node) << JUMP_SHIFT | headroom << THRESHOLD_SHIFT | feature
         top = _push(stack, top, n_nodes + 1, start + n_left, end, depth + 1, n_constant)
         top = _push(stack, top, n_nodes, start, start + n_left, depth + 1, n_constant)
         n_nodes += 2
@@ -141,12 +168,13 @@ def grow_batch(
     rows, length = address(row_lists), row_lists.shape[1]
     search = Search(
         address(codes), wide, address(offsets), address(features), len(offsets), n_outputs,
-        criterion, random_cuts, max_features, min_leaf, address(state),
+        criterion, random_cuts, max_features, address(state),
         advance(rows, 2 * length), address(weights), advance(rows, 3 * length),
         advance(address(residuals), 1), address(residuals), address(values),
     )  # fmt: skip
     growth = Growth(
-        max_depth, min_split, search_rows, rows, advance(rows, length), address(stack), address(means),
+        max_depth, min_split, min_leaf, search_rows,
+        rows, advance(rows, length), address(stack), address(means),
         address(nodes), len(nodes), address(leaves), len(leaves), address(importances),
     )  # fmt: skip
     n_nodes = n_leaves = int64(0)

@@ -185,6 +185,19 @@ def split_exponent(_: Any, vector: Any) -> Any:
 
 
 @_intrinsic
+def opaque(_: Any, number: Any) -> Any:
+    """The same number, hidden from the optimiser.
+
+    On a loop's counter this prevents unrolling, whose extra branches cost short loops more than it saves.
+    """
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.asm(ir.FunctionType(_I64, [_I64]), "", "=r,0", args, side_effect=False)
+
+    return types.int64(types.int64), emit
+
+
+@_intrinsic
 def address(_: Any, array: Any) -> Any:
     """A contiguous array as a bare pointer: one register, and no test for negative indices."""
 
@@ -199,14 +212,29 @@ def advance(_: Any, pointer: Any, count: Any) -> Any:
     return pointer(pointer, types.int64), lambda context, builder, _, args: builder.gep(args[0], [args[1]])
 
 
+def _load_as(builder: Any, pointer: Any, index: Any, kind: Any) -> Any:
+    return builder.load(builder.bitcast(builder.gep(pointer, [index]), kind.as_pointer()), align=1)
+
+
+def _by_width(builder: Any, wide: Any, read: Callable[[Any], Any]) -> Any:
+    incoming = []
+    with builder.if_else(wide) as branches:
+        for branch, kind in zip(branches, (_I16, _I8), strict=True):
+            with branch:
+                incoming.append((read(kind), builder.block))
+    result = builder.phi(incoming[0][0].type)
+    for value, block in incoming:
+        result.add_incoming(value, block)
+    return result
+
+
 @_intrinsic
 def load(_: Any, pointer: Any, index: Any, count: Any) -> Any:
     """`count` (a constant) values from `pointer[index]` on."""
     result = Lanes(pointer.dtype, count.literal_value)
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        start = builder.gep(args[0], [args[1]])
-        return builder.load(builder.bitcast(start, context.get_value_type(result).as_pointer()), align=1)
+        return _load_as(builder, args[0], args[1], context.get_value_type(result))
 
     return result(pointer, types.int64, count), emit
 
@@ -222,16 +250,45 @@ def store(_: Any, pointer: Any, index: Any, vector: Any) -> Any:
 
 
 @_intrinsic
+def prefetch(_: Any, pointer: Any, index: Any) -> Any:
+    """Start to bring a byte into the cache. Any address is allowed."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        kind = ir.FunctionType(ir.VoidType(), [args[0].type, _I32, _I32, _I32])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(function, [builder.gep(args[0], [args[1]]), _I32(0), _I32(3), _I32(1)])
+        return context.get_dummy_value()
+
+    return types.none(pointer, types.int64), emit
+
+
+@_intrinsic
+def read_quad(_: Any, pointers: Any, index: Any, wide: Any) -> Any:
+    """`read_code` from four pointers, as float lanes."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        def read(kind: Any) -> Any:
+            # Loading into the low end of zeroed lanes takes one instruction for each code.
+            per_lane = 32 // kind.width
+            vector = _constant(kind, [0] * 4 * per_lane)
+            for i, pointer in enumerate(cgutils.unpack_tuple(builder, args[0])):
+                vector = builder.insert_element(
+                    vector, _load_as(builder, pointer, args[1], kind), _I32(i * per_lane)
+                )
+            return builder.bitcast(vector, ir.VectorType(_I32, 4))
+
+        return builder.sitofp(_by_width(builder, args[2], read), ir.VectorType(_F32, 4))
+
+    return Lanes(types.float32, 4)(pointers, types.int64, types.boolean), emit
+
+
+@_intrinsic
 def read_code(_: Any, pointer: Any, index: Any, wide: Any) -> Any:
     """The uint16 (if `wide`) or uint8 at a byte index. LLVM moves the test out of loops."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        start, code = builder.gep(args[0], [args[1]]), cgutils.alloca_once(builder, _I64)
-        with builder.if_else(args[2]) as branches:
-            for branch, kind in zip(branches, (_I16, _I8), strict=True):
-                with branch:
-                    value = builder.load(builder.bitcast(start, kind.as_pointer()), align=1)
-                    builder.store(builder.zext(value, _I64), code)
-        return builder.load(code)
+        return _by_width(
+            builder, args[2], lambda kind: builder.zext(_load_as(builder, args[0], args[1], kind), _I64)
+        )
 
     return types.int64(pointer, types.int64, types.boolean), emit

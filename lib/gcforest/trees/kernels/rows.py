@@ -9,9 +9,13 @@ from typing import Any
 
 import numpy as np
 
+from ..layout import ROWS_AHEAD
 from .chance import bag_count, draw, mix
 from .compiling import helper, inlined
-from .lanes import read_code
+from .lanes import advance, opaque, prefetch, read_code
+
+# The data of a smaller node is still in the cache after its search.
+_CACHED_ROWS = 512
 
 Slots = namedtuple(
     "Slots",
@@ -81,13 +85,14 @@ def fill_rows(
 def take_all(search: Any, slots: Any, rows: Any, n_rows: int) -> int:
     """Make all of a node's rows the searched rows. Returns the number of class runs."""
     n_runs, previous = 0, -1
-    for i in range(n_rows):
+    i = 0
+    while i < n_rows:
         slot = rows[i] & slots.mask
         search.bases[i], search.weights[i] = rows[i] >> slots.bits, slots.weights[slot]
         label = slots.labels[slot]
         search.runs[n_runs] = i
         n_runs += label != previous
-        previous = label
+        previous, i = label, opaque(i + 1)
     search.runs[n_runs] = n_rows
     return n_runs
 
@@ -156,21 +161,31 @@ def fill_residuals(search: Any, slots: Any, rows: Any, n_rows: int, means: Any) 
 
 
 @inlined
-def partition(
-    column: Any, wide: bool, slot_bits: int, rows: Any, n_rows: int, threshold: int, out: Any
-) -> Any:
+def partition(search: Any, slots: Any, rows: Any, n_rows: int, feature: int, threshold: int, out: Any) -> Any:
     """Write left rows to the front of `out` and right rows to its back, without a branch.
 
-    Returns the number of left rows, and the threshold midway between the two sides.
+    Returns the number of left rows and the final threshold, which for best cuts is midway between the sides.
     """
-    front, back = 0, n_rows - 1
-    # As unsigned distances from the threshold, the nearest right value is least and the nearest left greatest.
+    column = advance(search.codes, search.offsets[feature])
+    if search.random_cuts:
+        return _partition(column, search.wide, slots.bits, rows, n_rows, threshold, out)[0], threshold
+    return _partition(column, search.wide, slots.bits, rows, n_rows, threshold, out)
+
+
+@inlined
+def _partition(
+    column: Any, wide: bool, slot_bits: int, rows: Any, n_rows: int, threshold: int, out: Any
+) -> Any:
+    back = advance(out, n_rows)
+    # As unsigned distances from the threshold, the nearest right code is least, the nearest left greatest.
     above, below = np.uint64(1 << 16), np.uint64(0)
-    for i in range(n_rows):
-        row = rows[i]
+    i = n_left = 0
+    while i < n_rows:
+        if n_rows > _CACHED_ROWS:
+            prefetch(column, rows[i + ROWS_AHEAD] >> slot_bits)
+        row, back, i = rows[i], advance(back, -1), opaque(i + 1)
         distance = read_code(column, row >> slot_bits, wide) - threshold - 1
         above, below = min(above, np.uint64(distance)), max(below, np.uint64(distance))
-        out[front] = out[back] = row
-        front -= distance >> 63
-        back -= 1 + (distance >> 63)
-    return front, threshold + 1 + (np.int64(above + below) >> 1)
+        out[n_left] = back[n_left] = row
+        n_left += distance < 0
+    return n_left, threshold + 1 + (np.int64(above + below) >> 1)

@@ -20,6 +20,7 @@ from .lanes import (
     load,
     lowest_bit,
     maximum,
+    opaque,
     ramp,
     split_exponent,
     where,
@@ -38,7 +39,7 @@ def _sum_left(values: Any, amounts: Any, start: int, end: int, thresholds: Any) 
     while start < end:
         left = where(load(values, 4 * start, 4) <= thresholds, left + amounts[start], left)
         total += amounts[start]
-        start += 1
+        start = opaque(start + 1)
     return left, total
 
 
@@ -104,13 +105,17 @@ def _squared_error_gains(search: Any, n_rows: int, thresholds: Any) -> Any:
 @inlined
 def _count_left(values: Any, n_rows: int, thresholds: Any) -> Any:
     count = full_like(thresholds, 0)
-    for i in range(n_rows):
+    i = 0
+    while i < n_rows:
         count = where(load(values, 4 * i, 4) <= thresholds, count + 1, count)
+        i = opaque(i + 1)
     return count
 
 
 @inlined
-def best_lane(search: Any, n_rows: int, n_runs: int, thresholds: Any, usable: Any, to_beat: Any) -> Any:
+def best_lane(
+    search: Any, n_rows: int, n_runs: int, min_leaf: int, thresholds: Any, usable: Any, to_beat: Any
+) -> Any:
     """The greatest gain among the usable features, its lane, and whether it leaves both sides pure.
 
     The lane is -1 unless the gain exceeds `to_beat`.
@@ -123,9 +128,9 @@ def best_lane(search: Any, n_rows: int, n_runs: int, thresholds: Any, usable: An
         gains, impurity = _entropy_gains(search, n_runs, thresholds)
     gains = where(usable, maximum(gains, 0), NO_GAIN)
     gain = greatest(gains)
-    if search.min_leaf > 1 and gain > to_beat:
+    if min_leaf > 1 and gain > to_beat:
         count = _count_left(search.values, n_rows, thresholds)
-        gains = where((search.min_leaf <= count) & (count <= n_rows - search.min_leaf), gains, NO_GAIN)
+        gains = where((min_leaf <= count) & (count <= n_rows - min_leaf), gains, NO_GAIN)
         gain = greatest(gains)
     if gain <= to_beat:
         return gain, -1, False

@@ -15,9 +15,10 @@ from .lanes import (
     lowest_bit,
     maximum,
     minimum,
+    opaque,
     quad,
     ramp,
-    read_code,
+    read_quad,
     store,
 )
 from .score import NO_GAIN, best_lane
@@ -34,7 +35,6 @@ Search = namedtuple(
         "criterion",
         "random_cuts",
         "max_features",
-        "min_leaf",
         "state",  # of the random generator
         "bases",  # where each searched row starts in `codes`
         "weights",  # of the searched rows
@@ -47,6 +47,8 @@ Search = namedtuple(
 
 # A node whose cuts all break the leaf minimum is given up after this many features that vary.
 _PATIENCE = 8
+# The grid already tries most ways to split this few rows.
+_ZOOM_ROWS = 8
 _UNIT = 1 << 20
 
 
@@ -63,21 +65,12 @@ def _gather(search: Any, n_rows: int, f0: int, f1: int, f2: int, f3: int) -> Any
     a, b = advance(codes, offsets[f0]), advance(codes, offsets[f1])
     c, d = advance(codes, offsets[f2]), advance(codes, offsets[f3])
     low, high = full_like(ramp(4, 1), 1 << 16), full_like(ramp(4, 1), 0)
-    for i in range(n_rows):
-        at = bases[i]
-        if wide:
-            row = quad(
-                read_code(a, at, True), read_code(b, at, True), read_code(c, at, True), read_code(d, at, True)
-            )
-        else:
-            row = quad(
-                read_code(a, at, False),
-                read_code(b, at, False),
-                read_code(c, at, False),
-                read_code(d, at, False),
-            )
+    i = 0
+    while i < n_rows:
+        row = read_quad((a, b, c, d), bases[i], wide)
         store(values, 4 * i, row)
         low, high = minimum(low, row), maximum(high, row)
+        i = opaque(i + 1)
     return low, high
 
 
@@ -100,7 +93,7 @@ def _set_aside(features: Any, first: int, constant_lanes: int, n_constant: int) 
 
 
 @inlined
-def find_cut(search: Any, n_rows: int, n_runs: int, n_constant: int, whole: bool) -> Any:
+def find_cut(search: Any, n_rows: int, n_runs: int, min_leaf: int, n_constant: int, whole: bool) -> Any:
     """Return (feature, threshold, gain, n_constant); the feature is -1 if no cut is usable.
 
     Features found constant are handed down only if the searched rows are the `whole` node.
@@ -140,25 +133,33 @@ def find_cut(search: Any, n_rows: int, n_runs: int, n_constant: int, whole: bool
                     draw(state, _UNIT), draw(state, _UNIT), draw(state, _UNIT), draw(state, _UNIT)
                 )
                 drawn = minimum(low + fractions * (1 / _UNIT) * (high - low), high - 1)
-                gain, winner, perfect = best_lane(search, n_rows, n_runs, drawn, usable, best)
+                gain, winner, perfect = best_lane(search, n_rows, n_runs, min_leaf, drawn, usable, best)
                 cut = lane(drawn, winner & 3)
             else:
                 grid = low + 0.5 + ramp(64, 4) * ((high - low - 1) * (1 / 15))
-                gain, winner, perfect = best_lane(search, n_rows, n_runs, grid, usable, best)
+                gain, winner, perfect = best_lane(search, n_rows, n_runs, min_leaf, grid, usable, best)
                 cut = lane(grid, winner & 63)
             if winner >= 0:
                 best, feature, threshold = gain, features[first + (winner & 3)], int(cut)
                 lowest, highest = int(lane(low, winner & 3)), int(lane(high, winner & 3)) - 1
         if whole:
             n_constant = _set_aside(features, first, ~varying & ((1 << count) - 1), n_constant)
-    if highest - lowest > 15 and not (perfect or search.random_cuts):
-        threshold, best = _zoom(search, n_rows, n_runs, feature, threshold, best, lowest, highest)
+    if highest - lowest > 15 and n_rows > _ZOOM_ROWS and not (perfect or search.random_cuts):
+        threshold, best = _zoom(search, n_rows, n_runs, min_leaf, feature, threshold, best, lowest, highest)
     return feature, threshold, best, n_constant
 
 
 @inlined
 def _zoom(
-    search: Any, n_rows: int, n_runs: int, feature: int, threshold: int, best: Any, lowest: int, highest: int
+    search: Any,
+    n_rows: int,
+    n_runs: int,
+    min_leaf: int,
+    feature: int,
+    threshold: int,
+    best: Any,
+    lowest: int,
+    highest: int,
 ) -> Any:
     """Refine a threshold from the grid by spending all lanes on its surroundings."""
     low, high = _gather(search, n_rows, feature, feature, feature, feature)
@@ -167,7 +168,7 @@ def _zoom(
         reach = max(step, 31)
         start, end = max(lowest, threshold - reach), min(highest, threshold + reach)
         grid = ramp(64, 1) * ((end - start) / 63) + (start + 0.5)
-        gain, winner, _ = best_lane(search, n_rows, n_runs, grid, low < high, best)
+        gain, winner, _ = best_lane(search, n_rows, n_runs, min_leaf, grid, low < high, best)
         if winner >= 0:
             best, threshold = gain, np.int64(lane(grid, winner))
         step = (end - start + 62) // 63
