@@ -7,7 +7,11 @@ from gcforest.version import __version__ as __version__
 
 # Each name's module is imported on first use, so that importing the package costs nothing.
 _MODULE_OF = {
+    "DeepForestClassifier": "deep_forest",
+    "DeepForestRegressor": "deep_forest",
     "GCForest": "gcforest",
+    "gcForest": "flat",
+    "WCDForest": "weighted",
     "load_json": "utils.config_utils",
     "register_estimator": "estimators.member_types",
 }

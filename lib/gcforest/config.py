@@ -82,6 +82,17 @@ class NetSettings(Section):
     model_cache: Any = None
 
 
+class TableNetSettings(Section):
+    """WCDForest's `net`."""
+
+    windows: Annotated[list[Positive], Field(min_length=1)]
+    estimators: Entries
+    n_classes: ClassCount | None = None
+    random_state: int | None = None
+    circular: bool = True
+    weighting: bool = True
+
+
 class LayerSettings(Section):
     type: str
     name: Name
@@ -113,6 +124,10 @@ class GradientLayerSettings(LayerSettings):
     directions: Annotated[int, Field(ge=2, le=64)] = 8
     blur: Annotated[float, Field(ge=0.25, le=1000)] = 1.2
     stride: Positive = 2
+
+
+class WeightLayerSettings(LayerSettings):
+    forests_per_window: Positive = 2
 
 
 class ConcatLayerSettings(LayerSettings):

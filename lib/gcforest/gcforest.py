@@ -43,11 +43,24 @@ class GCForest:
         if settings.net is None and settings.cascade is None:
             raise ConfigError("the config needs a 'net' section, a 'cascade' section, or both")
         self.train_config = GCTrainConfig(settings.train or {})
-        self.fg = None if settings.net is None else FGNet(settings.net, self.train_config.data_cache)
-        self.ca = None if settings.cascade is None else CascadeClassifier(settings.cascade)
+        self._build_parts(settings.net, settings.cascade)
+        self._config, self._config_engine, self._n_jobs = config, settings.engine, settings.n_jobs
+
+    def _build_parts(self, net: Mapping[str, Any] | None, cascade: Mapping[str, Any] | None) -> None:
+        self.fg = None if net is None else FGNet(net, self.train_config.data_cache)
+        self.ca = None if cascade is None else CascadeClassifier(cascade)
         if self.fg is not None and self.ca is not None and not self.fg.outputs:
             raise ConfigError("net.outputs is empty, so the cascade would have nothing to learn from")
-        self._config, self._config_engine, self._n_jobs = config, settings.engine, settings.n_jobs
+
+    def _reset_parts(self) -> None:
+        """Forget the last fit, and hand the parts the engine and threads for the next."""
+        for part in (self.fg, self.ca):
+            if part is not None:
+                part.engine, part.n_jobs = self.engine or self._config_engine, self._n_jobs
+        if self.ca is not None:
+            self.ca.cascade = Cascade()
+        if self.fg is not None:
+            self.fg.layout = None
 
     def fit_transform(
         self,
@@ -63,13 +76,8 @@ class GCForest:
         """
         train_config = train_config or self.train_config
         train, test = X_train, X_test if y_test is not None else None
-        for part in (self.fg, self.ca):
-            if part is not None:
-                part.engine, part.n_jobs = self.engine or self._config_engine, self._n_jobs
-        if self.ca is not None:
-            self.ca.cascade = Cascade()
+        self._reset_parts()
         if self.fg is not None:
-            self.fg.layout = None
             self._check_before_scanning(self.fg, train, y_train, test, y_test)
             self.fg.fit_transform(train, y_train, test, y_test, train_config)
             train = self.fg.get_outputs("train")

@@ -8,6 +8,7 @@ from gcforest.layers.base_layer import BaseLayer
 from gcforest.layers.fg_concat_layer import FGConcatLayer
 from gcforest.layers.fg_gradient_layer import FGGradientLayer
 from gcforest.layers.fg_pool_layer import FGPoolLayer
+from gcforest.layers.fg_weight_layer import FGWeightLayer
 from gcforest.layers.fg_win_layer import FGWinLayer
 from gcforest.utils.schema import ConfigError, suggestion
 
@@ -16,13 +17,15 @@ __all__ = [
     "FGConcatLayer",
     "FGGradientLayer",
     "FGPoolLayer",
+    "FGWeightLayer",
     "FGWinLayer",
     "get_layer",
     "get_layer_class",
 ]
 
 _LAYERS: dict[str, type[BaseLayer]] = {
-    layer.__name__: layer for layer in (FGWinLayer, FGPoolLayer, FGConcatLayer, FGGradientLayer)
+    layer.__name__: layer
+    for layer in (FGWinLayer, FGPoolLayer, FGConcatLayer, FGGradientLayer, FGWeightLayer)
 }
 
 

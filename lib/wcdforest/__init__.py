@@ -1,0 +1,1 @@
+"""WCDForest's old import paths. The work is done in `gcforest`."""

@@ -1,0 +1,1 @@
+"""WCDForest's old import path for its cascade."""

@@ -1,0 +1,1 @@
+"""WCDForest's old import paths for its helpers."""

@@ -1,0 +1,5 @@
+"""The model under its old path."""
+
+from gcforest.weighted import WCDForest
+
+__all__ = ["WCDForest"]
