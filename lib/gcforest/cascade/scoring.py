@@ -18,6 +18,14 @@ def accuracy(target: Target, proba: np.ndarray) -> float:
     return float(np.average(proba.argmax(axis=1) == target.values, weights=target.weights))
 
 
+def negative_squared_error(target: Target, predictions: np.ndarray) -> float:
+    """Minus the Brier score (summed over classes), or minus the mean squared error."""
+    errors = np.square(predictions - target.vectors()).sum(axis=1)
+    return -float(np.average(errors, weights=target.weights)) / (
+        target.n_outputs if target.classes is None else 1
+    )
+
+
 def check_scoring(scoring: Any) -> None:
     if scoring is not None and not callable(scoring) and scoring not in get_scorer_names():
         raise ValueError(f"{scoring!r} is not a scikit-learn scorer{suggestion(scoring, get_scorer_names())}")

@@ -26,7 +26,7 @@ class Target:
     folds: np.ndarray | None = None
 
     @classmethod
-    def from_labels(cls, y: Any, n_samples: int, name: str = "y") -> "Target":
+    def from_labels(cls, y: Any, n_samples: int, name: str = "y", allow_one_class: bool = False) -> "Target":
         labels = _as_labels(y, n_samples, name)
         try:
             classes, codes = np.unique(labels, return_inverse=True)
@@ -35,7 +35,7 @@ class Target:
             raise ValueError(
                 f"{name} mixes labels of types {', '.join(kinds)}, or has missing ones"
             ) from None
-        if len(classes) < 2:
+        if len(classes) < 2 and not allow_one_class:
             raise ValueError(f"{name} holds only one class, {classes.tolist()[0]!r}; at least two are needed")
         fractional = classes.dtype.kind == "f" and (classes % 1 != 0).any()
         if len(classes) > MAX_CLASSES or (fractional and len(classes) > max(20, n_samples // 10)):
@@ -64,6 +64,12 @@ class Target:
     def take(self, samples: np.ndarray) -> "Target":
         weights, folds = (None if array is None else array[samples] for array in (self.weights, self.folds))
         return replace(self, values=self.values[samples], weights=weights, folds=folds)
+
+    def vectors(self) -> np.ndarray:
+        """What a perfect member would give each sample."""
+        if self.classes is None:
+            return self.values
+        return (self.values[:, None] == np.arange(self.n_outputs)).astype(np.float32)
 
     def prior(self) -> np.ndarray:
         """The vector to give a sample about which nothing is known."""

@@ -1,0 +1,239 @@
+"""Deep forests as scikit-learn estimators."""
+
+from numbers import Integral
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin, TransformerMixin
+from sklearn.utils import Tags, check_random_state
+from sklearn.utils._param_validation import Interval, StrOptions
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from gcforest.cascade.flow import Flow
+from gcforest.cascade.loop import Cascade, Grown
+from gcforest.cascade.plan import CascadePlan
+from gcforest.cascade.scoring import make_score, negative_squared_error
+from gcforest.cascade.stopping import Patience
+from gcforest.estimators.member import ENGINES, resolve_engine
+from gcforest.estimators.target import Target
+from gcforest.tables.layout import TableLayout, as_table
+from gcforest.tables.recipe import Recipe
+from gcforest.tables.targets import label_target, number_target, with_folds, with_weights
+
+
+class BaseDeepForest(TransformerMixin, BaseEstimator):
+    """Fitting and predicting as small steps, which a subclass may replace one by one.
+
+    Fitting is `_read`, `_target`, `_fit_features`, `_plan`, `_grow`. Predicting is `_features`, then the
+    cascade. The steps in this class read only the parameters `random_state` and `n_jobs`.
+    """
+
+    random_state: Any
+    n_jobs: int | None
+    _parameter_constraints: dict[str, list[Any]] = {
+        "engine": [StrOptions(set(ENGINES)), None],
+        "n_jobs": [
+            Interval(Integral, 1, None, closed="left"),
+            Interval(Integral, None, 0, closed="neither"),
+            None,
+        ],
+        "random_state": ["random_state"],
+    }
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
+        """Grow the cascade. Rows that share a value in `groups` are always held out together."""
+        self._fit(X, y, sample_weight, groups)
+        return self
+
+    def fit_transform(
+        self, X: Any, y: Any = None, sample_weight: Any = None, groups: Any = None
+    ) -> np.ndarray:
+        """Fit, and return the rows' held-out features, on which another model can safely be trained."""
+        return self._fit(X, y, sample_weight, groups).train.encoding
+
+    def transform(self, X: Any) -> np.ndarray:
+        """The learned features: the vectors of the last level's members, side by side."""
+        return self._run(X).encoding
+
+    @property
+    def n_layers_(self) -> int:
+        """How many levels predict."""
+        check_is_fitted(self)
+        return len(self.cascade_.levels)
+
+    @property
+    def history_(self) -> list[dict[str, float]]:
+        """A record of each level that was grown, kept or not: its held-out `score` and `seconds`."""
+        check_is_fitted(self)
+        return self.cascade_.history
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "cascade_") and bool(self.cascade_.levels)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.sparse = tags.input_tags.string = True
+        tags.transformer_tags.preserves_dtype = []
+        return tags
+
+    def _fit(self, X: Any, y: Any, sample_weight: Any, groups: Any) -> Grown:
+        for name in [name for name in vars(self) if name.endswith("_") and not name.startswith("_")]:
+            delattr(self, name)
+        self._validate_params()
+        if y is None:
+            raise ValueError(f"{type(self).__name__} requires y to be passed, but the target y is None")
+        seed = int(check_random_state(self.random_state).randint(2**31 - 1))
+        X = self._read(X)
+        target = self._target(X, y, sample_weight, groups, seed)
+        features = self._fit_features(X, target, seed)
+        return self._grow(self._plan(features, target, seed), features, target)
+
+    def _read(self, X: Any) -> Any:
+        """The training input, checked, as something that has a `shape`."""
+        table = as_table(X)
+        return validate_data(self, table, skip_check_array=True)
+
+    def _target(self, X: Any, y: Any, sample_weight: Any, groups: Any, seed: int) -> Target:
+        raise NotImplementedError
+
+    def _fit_features(self, X: Any, target: Target, seed: int) -> list[Any]:
+        """Learn how to turn the input into feature groups, and return those of the training samples."""
+        self.layout_, matrix = TableLayout.fit(X, target, seed)
+        return [matrix]
+
+    def _features(self, X: Any) -> list[Any]:
+        """The feature groups of new samples."""
+        table = self.layout_.in_training_order(as_table(X))
+        validate_data(self, table, reset=False, skip_check_array=True)
+        return [self.layout_.encode(table)]
+
+    def _plan(self, features: list[Any], target: Target, seed: int) -> CascadePlan:
+        raise NotImplementedError
+
+    def _grow(self, plan: CascadePlan, features: list[Any], target: Target) -> Grown:
+        self.cascade_ = Cascade()
+        return self.cascade_.fit(plan, features, target, n_jobs=self.n_jobs)
+
+    def _run(self, X: Any) -> Flow:
+        check_is_fitted(self)
+        return self.cascade_.run(self._features(X), self.n_jobs)
+
+
+class BaseDeepForestClassifier(ClassifierMixin, BaseDeepForest):
+    """Labels in, labels out. It honours the parameters `class_weight` and `cv` where a subclass has them."""
+
+    class_weight: Any = None
+    cv: Any = None
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        """A probability for each class, in the order of `classes_`."""
+        proba = self._run(X).exact_prediction
+        return proba / proba.sum(axis=1, keepdims=True)
+
+    def predict(self, X: Any) -> np.ndarray:
+        """The most probable label of each row."""
+        best = self.predict_proba(X).argmax(axis=1)
+        return self.classes_[best]
+
+    def _target(self, X: Any, y: Any, sample_weight: Any, groups: Any, seed: int) -> Target:
+        target = with_weights(label_target(y, X.shape[0]), sample_weight, self.class_weight)
+        self.classes_: Any = target.classes
+        return with_folds(target, self.cv, groups, X, seed)
+
+
+class _SelfTuning(BaseDeepForest):
+    """The parameters and the plan that the classifier and the regressor share."""
+
+    _parameter_constraints = BaseDeepForest._parameter_constraints | {
+        "n_estimators": [Interval(Integral, 1, None, closed="left"), None],
+        "max_layers": [Interval(Integral, 1, None, closed="left")],
+        "members": [list, tuple, None],
+        "scoring": [str, callable, None],
+        "cv": ["cv_object"],
+        "verbose": ["verbose", None],
+    }
+
+    def __init__(
+        self,
+        *,
+        n_estimators: int | None = None,
+        max_layers: int = 10,
+        members: Any = None,
+        scoring: Any = None,
+        cv: Any = None,
+        engine: str | None = None,
+        n_jobs: int | None = None,
+        random_state: Any = None,
+        verbose: int | None = None,
+    ) -> None:
+        self.n_estimators = n_estimators
+        self.max_layers = max_layers
+        self.members = members
+        self.scoring = scoring
+        self.cv = cv
+        self.engine = engine
+        self.n_jobs = n_jobs
+        self.random_state = random_state
+        self.verbose = verbose
+
+    def _plan(self, features: list[Any], target: Target, seed: int) -> CascadePlan:
+        recipe = Recipe(target, features, self.n_estimators, self.members, resolve_engine(self.engine), seed)
+        score = negative_squared_error if self.scoring is None else make_score(self.scoring, target)
+        return CascadePlan(recipe, Patience(1, self.max_layers), score)
+
+
+class DeepForestClassifier(BaseDeepForestClassifier, _SelfTuning):
+    """A cascade of forests that chooses its own depth and mix of members."""
+
+    _parameter_constraints = _SelfTuning._parameter_constraints | {
+        "class_weight": [dict, StrOptions({"balanced"}), None],
+        "screening": ["boolean"],
+    }
+
+    def __init__(
+        self,
+        *,
+        n_estimators: int | None = None,
+        max_layers: int = 10,
+        members: Any = None,
+        scoring: Any = None,
+        cv: Any = None,
+        class_weight: Any = None,
+        screening: bool = False,
+        engine: str | None = None,
+        n_jobs: int | None = None,
+        random_state: Any = None,
+        verbose: int | None = None,
+    ) -> None:
+        super().__init__(
+            n_estimators=n_estimators,
+            max_layers=max_layers,
+            members=members,
+            scoring=scoring,
+            cv=cv,
+            engine=engine,
+            n_jobs=n_jobs,
+            random_state=random_state,
+            verbose=verbose,
+        )
+        self.class_weight = class_weight
+        self.screening = screening
+
+
+class DeepForestRegressor(RegressorMixin, _SelfTuning):
+    """The deep forest for one numeric target or several."""
+
+    def predict(self, X: Any) -> np.ndarray:
+        """A number for each row or, after a fit on several targets, a row of numbers."""
+        values = self._run(X).exact_prediction
+        return values[:, 0] if self.n_outputs_ == 1 else values
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.multi_output = True
+        return tags
+
+    def _target(self, X: Any, y: Any, sample_weight: Any, groups: Any, seed: int) -> Target:
+        target = with_weights(number_target(y, X.shape[0]), sample_weight)
+        self.n_outputs_ = target.n_outputs
+        return with_folds(target, self.cv, groups, X, seed)

@@ -1,0 +1,1 @@
+"""What the scikit-learn estimators need for tables: columns as numbers, targets, and default members."""

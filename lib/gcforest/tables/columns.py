@@ -1,0 +1,135 @@
+"""One column of a user's table as numbers: numbers, dates, or categories."""
+
+import re
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from pandas.api import types
+
+from gcforest.estimators.target import Target
+from gcforest.tables.categories import fit_categories
+
+_DATE_FEATURES = 4
+_SECONDS_A_DAY = 86_400
+_ISO_DATE = re.compile(r"\s*\d{4}-\d\d-\d\d")
+_ID_NAME = re.compile(r"(^|[^A-Za-z])(?i:id|index)$|[a-z](Id|ID)$|^Unnamed: 0$")
+_NUMBER_KINDS = {"integer", "floating", "mixed-integer-float", "decimal", "boolean", "empty"}
+_PROBED_VALUES = 100
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """`kind` is "number", "numeral" (text that spells numbers), "date", "category" or "ignored".
+
+    `features` has a row for each of the `categories`, and a last one for any other value.
+    """
+
+    kind: str
+    categories: list[str] = field(default_factory=list)
+    features: np.ndarray = field(default_factory=lambda: np.empty((1, 0)))
+
+    @property
+    def width(self) -> int:
+        return {"number": 1, "numeral": 1, "date": _DATE_FEATURES}.get(self.kind, self.features.shape[1])
+
+    def encode(self, values: pd.Series) -> np.ndarray:
+        """The features of `values`, a row for each."""
+        if self.kind == "ignored":
+            return np.empty((len(values), 0))
+        if self.kind == "category":
+            codes, keys = _keys(values)
+            return self.features[pd.Index(self.categories, object).get_indexer(keys)[codes]]
+        try:
+            return (
+                _dates(values) if self.kind == "date" else _numbers(values, self.kind == "numeral")[:, None]
+            )
+        except (TypeError, ValueError) as error:
+            reason = str(error).splitlines()[0]
+            raise ValueError(f"column {values.name!r} of X must hold {self.kind}s: {reason}") from None
+
+
+def fit_column(values: pd.Series, target: Target, seed: int) -> tuple[Column, np.ndarray]:
+    """How to read a column, and its training features."""
+    column = Column(_kind(values))
+    if column.kind == "category":
+        codes, keys = _keys(values)
+        kept, features, held_out = fit_categories(codes, target, seed)
+        if len(kept):
+            return Column("category", keys[kept].tolist(), features), held_out
+        column = Column("ignored")
+    return column, column.encode(values)
+
+
+def _kind(values: pd.Series) -> str:
+    if isinstance(values.dtype, pd.CategoricalDtype):
+        return "category"
+    content = types.infer_dtype(values, skipna=True)
+    if content in ("datetime64", "datetime", "date", "period"):
+        return "date"
+    if content in _NUMBER_KINDS or content in ("timedelta64", "timedelta", "complex"):
+        return "ignored" if _numbers_rows(values) else "number"
+    present = values.dropna()
+    if _all_read_as(_numbers, present):
+        return "ignored" if _numbers_rows(values) else "numeral"
+    is_date = _ISO_DATE.match(str(present.iloc[0])) and _all_read_as(_dates, present)
+    return "date" if is_date else "category"
+
+
+def _numbers_rows(values: pd.Series) -> bool:
+    """Whether the column is named as an id and holds a different whole number in each row."""
+    if not _ID_NAME.search(str(values.name)):
+        return False
+    return values.is_unique and bool((_numbers(values) % 1 == 0).all())
+
+
+def _all_read_as(read: Any, values: pd.Series) -> bool:
+    try:
+        read(values.iloc[:_PROBED_VALUES])
+        read(values)
+    except (TypeError, ValueError):
+        return False
+    return True
+
+
+def _numbers(values: pd.Series, lenient: bool = False) -> np.ndarray:
+    if values.dtype == object:
+        values = values.infer_objects()
+    if values.dtype.kind == "m":
+        values = values.dt.total_seconds()
+    elif values.dtype.kind not in "biufcM":
+        values = pd.to_numeric(values.astype(object), errors="coerce" if lenient else "raise")
+    if values.dtype.kind not in "biuf":
+        raise ValueError(f"got {values.dtype}, where real numbers are needed")
+    numbers = values.to_numpy(np.float64, na_value=np.nan)
+    if np.isinf(numbers).any():
+        raise ValueError(f"row {np.isinf(numbers).argmax()} is infinite; use NaN for a missing value")
+    return numbers
+
+
+def _dates(values: pd.Series) -> np.ndarray:
+    """Days since 1970, day of the year, weekday and hour, all in UTC."""
+    if isinstance(values.dtype, pd.PeriodDtype):
+        values = values.dt.to_timestamp()
+    elif values.dtype.kind in "biuf" and values.notna().any():
+        raise ValueError(f"got {values.dtype}")
+    moments = pd.DatetimeIndex(pd.to_datetime(values, utc=True, format="ISO8601")).tz_localize(None)
+    days = (moments.to_numpy() - np.datetime64(0, "s")) / np.timedelta64(_SECONDS_A_DAY, "s")
+    return np.column_stack([days, moments.dayofyear, moments.dayofweek, days % 1 * 24])
+
+
+def _keys(values: pd.Series) -> tuple[np.ndarray, np.ndarray]:
+    """Each row's index among the distinct values, and those as text. A missing value is ""."""
+    try:
+        codes, distinct = values.factorize()
+    except TypeError:  # cells that hold lists or dicts
+        codes, distinct = values.map(str, na_action="ignore").factorize()
+    texts = [*map(_key, distinct.tolist()), ""]
+    merged, keys = pd.factorize(np.array(texts, object))
+    return merged[codes], keys
+
+
+def _key(value: Any) -> str:
+    # One missing value turns a column of 1 and 2 into 1.0 and 2.0.
+    return str(int(value) if isinstance(value, float) and value.is_integer() else value)

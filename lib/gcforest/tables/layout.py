@@ -1,0 +1,99 @@
+"""A user's table, in any form, as the one matrix that the cascade reads."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from sklearn.utils import check_array
+
+from gcforest.estimators.target import Target
+from gcforest.tables.columns import Column, fit_column
+from gcforest.utils.inputs import as_array
+
+# A sparse table stays sparse if it has more cells than this, and few of them are filled.
+_MOST_DENSE_CELLS = 1 << 22
+_MOST_SPARSE_SHARE = 0.25
+
+
+def as_table(X: Any) -> Any:
+    """X as a DataFrame, a CSR matrix or an array of numbers, with at least one row and one column."""
+    if isinstance(X, pd.DataFrame):
+        if X.empty:
+            raise ValueError(f"X is empty: its shape is {X.shape}")
+        return X
+    if isinstance(X, np.ndarray) and X.ndim == 2 and X.size and X.dtype.kind in "biuf":
+        return np.asarray(X)
+    names = getattr(X, "columns", None)
+    if isinstance(X, list | tuple) and np.asarray(X).dtype.kind in "US":
+        X = np.array(X, object)  # keeps the numbers and NaN among the text
+    table = check_array(X, accept_sparse="csr", dtype=None, ensure_all_finite=False, input_name="X")
+    if sparse.issparse(table) or (names is None and table.dtype.kind in "biuf"):
+        return table
+    return pd.DataFrame(table, columns=names)
+
+
+@dataclass(frozen=True, eq=False)
+class TableLayout:
+    """How the training table was read. Without `columns`, each column is a number and its own feature."""
+
+    n_columns: int
+    labels: list[str] | None = None  # of a DataFrame's columns
+    columns: list[Column] | None = None
+    is_sparse: bool = False
+
+    @classmethod
+    def fit(cls, table: Any, target: Target, seed: int) -> tuple["TableLayout", Any]:
+        """The layout of a result of `as_table`, and its matrix for training."""
+        if not isinstance(table, pd.DataFrame):
+            cells = table.shape[0] * table.shape[1]
+            is_large = sparse.issparse(table) and cells > _MOST_DENSE_CELLS
+            layout = cls(table.shape[1], is_sparse=is_large and table.nnz < _MOST_SPARSE_SHARE * cells)
+            return layout, layout.encode(table)
+        columns, parts = zip(*(fit_column(values, target, seed) for _, values in table.items()), strict=True)
+        plain = all(column.kind == "number" for column in columns)
+        layout = cls(table.shape[1], list(map(str, table.columns)), None if plain else list(columns))
+        return layout, layout.encode(table) if plain else _side_by_side(parts)
+
+    @property
+    def sources(self) -> np.ndarray:
+        """For each feature of the matrix, the user's column that it came from."""
+        widths = 1 if self.columns is None else [column.width for column in self.columns]
+        return np.repeat(np.arange(self.n_columns), widths)
+
+    def in_training_order(self, table: Any) -> Any:
+        """A DataFrame that has the training columns in another order, put in theirs."""
+        if self.labels is None or not isinstance(table, pd.DataFrame):
+            return table
+        given = list(map(str, table.columns.tolist()))
+        place = {label: i for i, label in enumerate(given)}
+        if given == self.labels or len(place) < len(given) or sorted(given) != sorted(self.labels):
+            return table
+        return table.iloc[:, [place[label] for label in self.labels]]
+
+    def encode(self, table: Any) -> Any:
+        """The matrix of a table that has the training columns in their order."""
+        is_frame = isinstance(table, pd.DataFrame)
+        if self.columns is not None or (is_frame and not _holds_plain_numbers(table)):
+            frame = table if is_frame else pd.DataFrame(as_array(table) if sparse.issparse(table) else table)
+            pairs = zip(self.columns or [Column("number")] * self.n_columns, frame.items(), strict=True)
+            table = _side_by_side([column.encode(values) for column, (_, values) in pairs])
+        elif is_frame:
+            table = table.to_numpy(np.result_type(*set(table.dtypes)))
+        if not self.is_sparse:
+            return as_array(table)
+        matrix = sparse.csr_array(table, dtype=np.float32)
+        if np.isinf(matrix.data).any():
+            raise ValueError("X holds an infinity; use NaN for a missing value")
+        return matrix
+
+
+def _holds_plain_numbers(frame: pd.DataFrame) -> bool:
+    return all(isinstance(dtype, np.dtype) and dtype.kind in "biuf" for dtype in set(frame.dtypes))
+
+
+def _side_by_side(parts: Any) -> np.ndarray:
+    matrix = np.concatenate(parts, axis=1, dtype=np.float64)
+    # With every column ignored, trees still need something to find constant.
+    return matrix if matrix.size else np.zeros((len(matrix), 1))
