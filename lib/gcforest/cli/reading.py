@@ -141,9 +141,14 @@ def _csv_rows(
         out.write(f"\n{_LAST_LINE}\n")
     # Short rows are padded with NULL. An empty cell is not NULL, so the two can be told apart.
     columns = {f"c{index}": "VARCHAR" for index in range(width + _SPARE_COLUMNS)}
+    # DuckDB holds on to what it has read until it meets this limit, so memory would grow with the file.
+    # The limit leaves room for several of its batches of 2,048 rows.
+    with copy.open("rb") as written:
+        row_bytes = max(map(len, written)) + 16 * len(columns)
+    database.execute(f"SET memory_limit = '{96 + 8 * 2048 * row_bytes // 10**6}MB'")
     result = database.execute(
         f"FROM read_csv(?, {_DIALECT}, delim=?, columns=?, nullstr=?, allow_quoted_nulls=false, "
-        "auto_detect=false, null_padding=true, parallel=false, hive_partitioning=false)",
+        "auto_detect=false, null_padding=true, parallel=false, buffer_size=4000000, hive_partitioning=false)",
         [_literal(copy), found, columns, "\N{SYMBOL FOR NULL}" * 3],
     )
     for padded in _fetch(result):
