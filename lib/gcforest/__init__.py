@@ -12,6 +12,7 @@ _MODULE_OF = {
     "GCForest": "gcforest",
     "gcForest": "flat",
     "WCDForest": "weighted",
+    "WCDForestClassifier": "weighted_classifier",
     "load_json": "utils.config_utils",
     "register_estimator": "estimators.member_types",
 }
