@@ -1,0 +1,173 @@
+"""WCDForest as a scikit-learn estimator."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+from sklearn.utils._param_validation import Interval, StrOptions
+
+from gcforest.cascade.flow import Wiring
+from gcforest.cascade.plan import CascadePlan, weights_by_accuracy
+from gcforest.cascade.stopping import Patience
+from gcforest.deep_forest import BaseDeepForestClassifier
+from gcforest.estimators.kfold_wrapper import member_from_entry
+from gcforest.estimators.member import Member
+from gcforest.estimators.target import Target
+from gcforest.layers.table_scanner import TableScanner
+from gcforest.utils.inputs import as_array
+
+_FOREST_TYPES = ("RandomForestClassifier", "CompletelyRandomForestClassifier")
+# A scanning tree learns from at most this many windows, which bounds its time and its size.
+_SCAN_LIMITS = {"max_rows": 20_000}
+_SHORTEST_WINDOWS = (2, 4, 8)
+_AT_LEAST_ONE = Interval(Integral, 1, None, closed="left")
+
+
+def default_windows(n_columns: int) -> list[int]:
+    """d/16, d/8 and d/4, but at least 2, 4 and 8 columns as far as the table has them."""
+    lengths = (
+        max(n_columns // part, least) for part, least in zip((16, 8, 4), _SHORTEST_WINDOWS, strict=True)
+    )
+    return sorted({min(length, n_columns) for length in lengths})
+
+
+class WCDForestClassifier(BaseDeepForestClassifier):
+    """The weighted cascade deep forest of Huang et al. (2023), with the paper's defaults.
+
+    Parameters
+    ----------
+    windows : "auto" or list of int
+        How many neighbouring columns each scan reads. "auto" is d/16, d/8 and d/4 of d columns, but at least
+        2, 4 and 8. With an empty list, nothing is scanned and the cascade reads the columns themselves.
+    circular : bool
+        Windows wrap around, so that every column is seen equally often.
+    weighting : bool
+        Forests count by their held-out accuracy, and window sizes by the spread of their class vectors.
+    enhancement : bool
+        Each level also sees the accuracy-weighted mean of all earlier levels.
+    n_estimators : int
+        Trees in each fold of each forest.
+    n_forests : int
+        Forests in a level: random and completely random ones in turn. Each scan has one of each kind.
+    n_folds : int
+        Folds of each forest, unless `cv` or the `groups` given to `fit` fix the folds.
+    max_layers, early_stopping_rounds : int
+        Growth ends at `max_layers` levels, or this many levels after the most accurate, which predicts.
+    cv, class_weight, engine, n_jobs, random_state
+        As in `DeepForestClassifier`.
+
+    Attributes
+    ----------
+    windows_ : list of int
+        The window lengths that were scanned.
+    scanner_ : TableScanner or None
+        Its `weights.forests` and `weights.windows` are the weights of the scans.
+    classes_, n_layers_, history_
+        As in `DeepForestClassifier`.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> X, y = load_iris(return_X_y=True)
+    >>> WCDForestClassifier(n_estimators=10, random_state=0).fit(X, y).windows_
+    [2, 4]
+    """
+
+    _parameter_constraints = BaseDeepForestClassifier._parameter_constraints | {
+        "windows": [StrOptions({"auto"}), "array-like"],
+        "circular": ["boolean"],
+        "weighting": ["boolean"],
+        "enhancement": ["boolean"],
+        "n_estimators": [_AT_LEAST_ONE],
+        "n_forests": [_AT_LEAST_ONE],
+        "n_folds": [Interval(Integral, 2, None, closed="left")],
+        "max_layers": [_AT_LEAST_ONE],
+        "early_stopping_rounds": [_AT_LEAST_ONE],
+        "cv": ["cv_object"],
+        "class_weight": [dict, StrOptions({"balanced"}), None],
+    }
+
+    def __init__(
+        self,
+        *,
+        windows: str | Sequence[int] = "auto",
+        circular: bool = True,
+        weighting: bool = True,
+        enhancement: bool = True,
+        n_estimators: int = 60,
+        n_forests: int = 4,
+        n_folds: int = 5,
+        max_layers: int = 20,
+        early_stopping_rounds: int = 2,
+        cv: Any = None,
+        class_weight: Any = None,
+        engine: str | None = None,
+        n_jobs: int | None = None,
+        random_state: Any = None,
+    ) -> None:
+        self.windows = windows
+        self.circular = circular
+        self.weighting = weighting
+        self.enhancement = enhancement
+        self.n_estimators = n_estimators
+        self.n_forests = n_forests
+        self.n_folds = n_folds
+        self.max_layers = max_layers
+        self.early_stopping_rounds = early_stopping_rounds
+        self.cv = cv
+        self.class_weight = class_weight
+        self.engine = engine
+        self.n_jobs = n_jobs
+        self.random_state = random_state
+
+    def _target(self, X: Any, y: Any, sample_weight: Any, groups: Any, seed: int) -> Target:
+        target = super()._target(X, y, sample_weight, groups, seed)
+        if len(target) < 2:
+            raise ValueError("X has 1 sample, but holding samples out needs at least 2")
+        if target.folds is None and np.bincount(target.values).max() < self.n_folds:
+            return replace(target, folds=np.arange(len(target)) % self.n_folds)  # too few to stratify
+        return target
+
+    def _fit_features(self, X: Any, target: Target, seed: int) -> list[Any]:
+        groups = super()._fit_features(X, target, seed)
+        self.windows_ = self._window_lengths(groups[0].shape[1])
+        self.scanner_ = None
+        if not self.windows_:
+            return groups
+        stages = [self._forests(f"window_{i}", 2, seed, **_SCAN_LIMITS) for i in range(len(self.windows_))]
+        self.scanner_ = TableScanner(self.windows_, stages, self.circular, self.weighting)
+        return [self.scanner_.fit_transform(as_array(groups[0]), target, self.n_jobs)]
+
+    def _features(self, X: Any) -> list[Any]:
+        groups = super()._features(X)
+        return (
+            groups if self.scanner_ is None else [self.scanner_.transform(as_array(groups[0]), self.n_jobs)]
+        )
+
+    def _plan(self, features: list[Any], target: Target, seed: int) -> CascadePlan:
+        return CascadePlan(
+            lambda level: self._forests(f"layer_{level}", self.n_forests, seed),
+            Patience(self.early_stopping_rounds, self.max_layers),
+            wiring=Wiring(enhancement=self.enhancement),
+            weighting=weights_by_accuracy if self.weighting else None,
+        )
+
+    def _window_lengths(self, n_columns: int) -> list[int]:
+        if isinstance(self.windows, str):
+            return default_windows(n_columns)
+        if not all(isinstance(length, Integral) and length >= 1 for length in self.windows):
+            raise ValueError(
+                f"windows must be 'auto' or a list of whole numbers from 1; got {self.windows!r}"
+            )
+        return [int(length) for length in self.windows]
+
+    def _forests(self, stage: str, count: int, seed: int, **limits: int) -> list[Member]:
+        entry = {"n_folds": self.n_folds, "n_estimators": self.n_estimators, **limits}
+        return [
+            member_from_entry(
+                entry | {"type": _FOREST_TYPES[e % 2]}, f"{stage} - estimator_{e} - ", seed, self.engine
+            )
+            for e in range(count)
+        ]
