@@ -26,16 +26,30 @@ class Wiring:
 
 @dataclass(frozen=True)
 class Level:
-    """A fitted level. `weights` sum to 1, and scale its members' vectors; None means equal, unscaled."""
+    """A fitted level. `weights` sum to 1, and scale its members' vectors; None means equal, unscaled.
+
+    `shares`, if given, mix the members' vectors into the prediction; what they lack of 1 goes to the previous
+    level's prediction. Samples predicted with more than `exit_confidence` skip all later levels.
+    """
 
     members: Sequence[Member]
     weights: Sequence[float] | None = None
     accuracy: float = float("nan")  # on held-out training samples
+    shares: Sequence[float] | None = None
+    exit_confidence: float | None = None
 
     def weigh(self, vectors: list[np.ndarray]) -> list[np.ndarray]:
         if self.weights is None:
             return vectors
         return [block * float(weight) for block, weight in zip(vectors, self.weights, strict=True)]
+
+    def mix(self, vectors: list[np.ndarray], previous: np.ndarray | None) -> np.ndarray:
+        if self.shares is None:
+            return block_mean(self.weigh(vectors))
+        total = np.zeros(vectors[0].shape) if previous is None else previous * max(0, 1 - sum(self.shares))
+        for block, share in zip(vectors, self.shares, strict=True):
+            total += block * np.float64(share)
+        return total
 
 
 def block_mean(blocks: Sequence[np.ndarray], dtype: type | np.dtype = np.float64) -> np.ndarray:
@@ -55,6 +69,7 @@ class Flow:
     passed: tuple[Level, ...] = ()
     means: tuple[np.ndarray, ...] = ()  # of each passed level's weighted vectors, as far as they are needed
     carried: np.ndarray | None = None
+    staying: np.ndarray | None = None  # the samples that the next level sees; None is all of them
 
     def next_input(self) -> Table:
         blocks = [self.groups[i] for i in self.wiring.groups_of(len(self.passed), len(self.groups))]
@@ -62,14 +77,33 @@ class Flow:
             blocks.insert(0, Block(self.carried))
             if self.wiring.enhancement:
                 blocks.append(Block(self._enhancement()))
-        return Table(blocks)
+        return Table(blocks if self.staying is None else [Block(b.values[self.staying]) for b in blocks])
+
+    @property
+    def previous(self) -> np.ndarray | None:
+        """The last level's mix of vectors for the samples that stay."""
+        if not self.means:
+            return None
+        return self.means[-1] if self.staying is None else self.means[-1][self.staying]
 
     def after(self, level: Level, vectors: list[np.ndarray]) -> "Flow":
-        """The flow past `level`, whose members gave these samples `vectors`."""
-        blocks = level.weigh(vectors)
-        means = (*(self.means if self.wiring.enhancement else ()), block_mean(blocks))
+        """The flow past `level`, whose members gave `vectors` to the samples that stayed."""
+        mean, blocks = level.mix(vectors, self.previous), level.weigh(vectors)
+        staying = self.staying
+        if level.exit_confidence is not None:
+            unsure = mean.max(axis=1) <= level.exit_confidence
+            staying = np.flatnonzero(unsure) if staying is None else staying[unsure]
+        if self.staying is not None:
+            mean, *blocks = map(self._with_those_gone, (mean, *blocks))
+        means = (*(self.means if self.wiring.enhancement else ()), mean)
         carried: np.ndarray = np.concatenate(blocks, axis=1, dtype=self.dtype)
-        return replace(self, passed=(*self.passed, level), means=means, carried=carried)
+        return replace(self, passed=(*self.passed, level), means=means, carried=carried, staying=staying)
+
+    def _with_those_gone(self, vectors: np.ndarray) -> np.ndarray:
+        """Samples that have left keep the prediction with which they left."""
+        whole = self.means[-1].astype(vectors.dtype)
+        whole[self.staying] = vectors
+        return whole
 
     @property
     def encoding(self) -> np.ndarray:
@@ -85,6 +119,8 @@ class Flow:
 
     @property
     def prediction(self) -> np.ndarray:
+        if self.passed[-1].shares is not None:
+            return self.exact_prediction.astype(self.dtype)
         return block_mean(np.hsplit(self.encoding, len(self.passed[-1].members)), self.dtype) * self._scale
 
     @property

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from sklearn.exceptions import NotFittedError
 
-from gcforest.cascade.flow import Flow, Level, Wiring, block_mean
+from gcforest.cascade.flow import Flow, Level, Wiring
 from gcforest.cascade.plan import CascadePlan
 from gcforest.cascade.scoring import accuracy
 from gcforest.estimators.rows import Block
@@ -25,6 +25,7 @@ class Grown:
     index: int
     train: Flow
     test: Flow | None
+    before: "Grown | None" = None  # the same samples, just before the level
 
 
 class Cascade:
@@ -104,15 +105,27 @@ class Cascade:
 
 def _grow_level(plan: CascadePlan, last: Grown, target: Target, n_jobs: int | None) -> Grown:
     members, table = plan.members(last.index + 1), last.train.next_input()
+    previous = last.train.previous
+    if last.train.staying is not None:
+        target = target.take(last.train.staying)
     fit_members(members, table, target, n_jobs)
     vectors = [block[:, 0] for block in held_out_vectors(members, table, target, n_jobs)]
     level = Level(members, None if plan.weighting is None else plan.weighting(target, vectors))
+    if plan.blending is not None:
+        shares = plan.blending(target, vectors if previous is None else [*vectors, previous])[: len(members)]
+        kept = np.flatnonzero(shares) if plan.drop_unused and shares.any() else range(len(members))
+        level = Level([members[i] for i in kept], shares=[float(shares[i]) for i in kept])
+        vectors = [vectors[i] for i in kept]
     if target.classes is not None:
-        level = replace(level, accuracy=accuracy(target, block_mean(level.weigh(vectors))))
+        proba = level.mix(vectors, previous)
+        confidence = None if plan.screening is None else plan.screening(target, proba)
+        level = replace(level, accuracy=accuracy(target, proba), exit_confidence=confidence)
     test = None if last.test is None else _pass(last.test, level, n_jobs)
-    return Grown(last.index + 1, last.train.after(level, vectors), test)
+    return Grown(last.index + 1, last.train.after(level, vectors), test, replace(last, before=None))
 
 
 def _pass(flow: Flow, level: Level, n_jobs: int | None) -> Flow:
+    if flow.staying is not None and not len(flow.staying):
+        return flow.after(level, [flow.exact_prediction[:0]] * len(level.members))
     vectors = predict_vectors(level.members, flow.next_input(), n_jobs)
     return flow.after(level, [block[:, 0] for block in vectors])

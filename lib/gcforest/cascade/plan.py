@@ -13,6 +13,10 @@ from gcforest.estimators.target import Target
 
 # From a level's held-out vectors to its members' weights.
 Weighting = Callable[[Target, list[np.ndarray]], Sequence[float]]
+# From held-out vectors to the share of each in the prediction.
+Blending = Callable[[Target, list[np.ndarray]], np.ndarray]
+# From a level's held-out probabilities to the confidence above which samples leave the cascade.
+Screening = Callable[[Target, np.ndarray], float | None]
 
 
 @dataclass(frozen=True)
@@ -25,6 +29,9 @@ class CascadePlan:
     wiring: Wiring = Wiring()
     weighting: Weighting | None = None
     stop_by_test: bool = False
+    blending: Blending | None = None  # in place of `weighting`
+    drop_unused: bool = False  # whether a level forgets the members that got no share
+    screening: Screening | None = None
 
 
 def weights_by_accuracy(target: Target, vectors: list[np.ndarray]) -> list[float]:

@@ -61,7 +61,12 @@ class Target:
     def n_outputs(self) -> int:
         return self.values.shape[1] if self.classes is None else len(self.classes)
 
-    def take(self, samples: np.ndarray) -> "Target":
+    @property
+    def effective_size(self) -> float:
+        """How many samples of equal weight would tell as much."""
+        return len(self) if self.weights is None else self.weights.sum() ** 2 / np.square(self.weights).sum()
+
+    def take(self, samples: np.ndarray | slice) -> "Target":
         weights, folds = (None if array is None else array[samples] for array in (self.weights, self.folds))
         return replace(self, values=self.values[samples], weights=weights, folds=folds)
 
