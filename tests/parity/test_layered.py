@@ -165,3 +165,13 @@ def test_cascade_on_groups(recording, name):
     assert_close(encoding, recorded["layer_train"][best])
     assert_close(test_encoding, recorded["layer_test"][best])
     assert_close(classifier.predict_proba(test), recorded["orig_proba_test"])
+
+
+def test_version_1_0_returns_the_best_levels_input(recording):
+    recorded = recording("v10_cascade")
+    best, train, _, test, _ = CascadeClassifier(recorded["config"]["cascade"]).fit_transform(
+        *(recorded[key] for key in ("x_train", "y_train", "x_test", "y_test")), level_input=True
+    )
+    assert best == recorded["best_layer"]
+    assert_close(train, recorded["input_train"])
+    assert_close(test, recorded["input_test"])

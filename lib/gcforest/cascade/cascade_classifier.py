@@ -85,8 +85,12 @@ class CascadeClassifier:
         stop_by_test: bool = False,
         train_config: GCTrainConfig | None = None,
         on_level: Callable[[Grown], None] | None = None,
+        level_input: bool = False,
     ) -> tuple[int, np.ndarray, Any, np.ndarray | None, Any]:
-        """Returns the best level's index, its training encoding, y_train, its test encoding and y_test."""
+        """Returns the best level's index, its training encoding, y_train, its test encoding and y_test.
+
+        With `level_input`, a level's input is returned and saved in place of its encoding, as in version 1.0.
+        """
         self.cascade = Cascade()
         self.layout, groups = InputLayout.read(X_groups_train, "X_train")
         target, test = Target.from_labels(y_train, len(groups[0]), "y_train"), None
@@ -104,13 +108,14 @@ class CascadeClassifier:
             for member in grown.train.passed[-1].members:
                 member.keep_in_memory(train_config.keep_model_in_mem, train_config.model_cache_dir)
             if settings.data_save_rounds and (grown.index + 1) % settings.data_save_rounds == 0:
-                _save_encodings(save_dir, grown, y_train, y_test)
+                _save_arrays(save_dir, grown.index, _arrays(grown, level_input), (y_train, y_test))
             if on_level is not None:
                 on_level(grown)
 
         best = self.cascade.fit(plan, groups, target, test, self.n_jobs, after_level)
-        _save_encodings(save_dir, best, y_train, y_test)
-        return best.index, best.train.encoding, y_train, best.test.encoding if best.test else None, y_test
+        arrays = _arrays(best, level_input)
+        _save_arrays(save_dir, best.index, arrays, (y_train, y_test))
+        return best.index, arrays[0], y_train, arrays[1], y_test
 
     def transform(self, X_groups_test: Any) -> np.ndarray:
         """The best level's class vectors, side by side."""
@@ -148,8 +153,16 @@ def _validate(ca_config: Mapping[str, Any]) -> CascadeSettings:
     return settings
 
 
-def _save_encodings(folder: Any, grown: Grown, y_train: Any, y_test: Any) -> None:
-    for phase, flow, y in (("train", grown.train, y_train), ("test", grown.test, y_test)):
-        if folder is not None and flow is not None:
-            with write_atomically(Path(folder, f"layer_{grown.index}-{phase}.pkl")) as file:
-                pickle.dump({"X": flow.encoding, "y": y}, file)
+def _arrays(grown: Grown, level_input: bool) -> list[Any]:
+    """What a level gave, or was given, for the training set and for the test set (None without one)."""
+    if level_input and grown.before is not None:
+        tables = [flow and flow.next_input() for flow in (grown.before.train, grown.before.test)]
+        return [table and table.matrix(np.arange(table.n_samples)) for table in tables]
+    return [flow and flow.encoding for flow in (grown.train, grown.test)]
+
+
+def _save_arrays(folder: Any, level: int, arrays: Sequence[Any], labels: Sequence[Any]) -> None:
+    for phase, X, y in zip(("train", "test"), arrays, labels, strict=True):
+        if folder is not None and X is not None:
+            with write_atomically(Path(folder, f"layer_{level}-{phase}.pkl")) as file:
+                pickle.dump({"X": X, "y": y}, file)
