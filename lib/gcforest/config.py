@@ -130,6 +130,16 @@ class WeightLayerSettings(LayerSettings):
     forests_per_window: Positive = 2
 
 
+class SlopeLayerSettings(LayerSettings):
+    scale: Positive = 1
+    stride: Positive = 1
+
+
+class FernLayerSettings(LayerSettings):
+    scales: Annotated[list[Positive], Field(min_length=1)]
+    n_ferns: Positive = 32
+
+
 class ConcatLayerSettings(LayerSettings):
     axis: int = -1
 

@@ -6,8 +6,10 @@ from typing import Any
 from gcforest.data_cache import DataCache
 from gcforest.layers.base_layer import BaseLayer
 from gcforest.layers.fg_concat_layer import FGConcatLayer
+from gcforest.layers.fg_fern_layer import FGFernLayer
 from gcforest.layers.fg_gradient_layer import FGGradientLayer
 from gcforest.layers.fg_pool_layer import FGPoolLayer
+from gcforest.layers.fg_slope_layer import FGSlopeLayer
 from gcforest.layers.fg_weight_layer import FGWeightLayer
 from gcforest.layers.fg_win_layer import FGWinLayer
 from gcforest.utils.schema import ConfigError, suggestion
@@ -15,8 +17,10 @@ from gcforest.utils.schema import ConfigError, suggestion
 __all__ = [
     "BaseLayer",
     "FGConcatLayer",
+    "FGFernLayer",
     "FGGradientLayer",
     "FGPoolLayer",
+    "FGSlopeLayer",
     "FGWeightLayer",
     "FGWinLayer",
     "get_layer",
@@ -25,7 +29,15 @@ __all__ = [
 
 _LAYERS: dict[str, type[BaseLayer]] = {
     layer.__name__: layer
-    for layer in (FGWinLayer, FGPoolLayer, FGConcatLayer, FGGradientLayer, FGWeightLayer)
+    for layer in (
+        FGWinLayer,
+        FGPoolLayer,
+        FGConcatLayer,
+        FGGradientLayer,
+        FGWeightLayer,
+        FGSlopeLayer,
+        FGFernLayer,
+    )
 }
 
 

@@ -63,3 +63,11 @@ def check_image_layout(shape: tuple[int, ...]) -> None:
             "windows need an array of shape (n, channels, height, width), or (n, channels, length, 1) "
             f"for sequences; got (n, {', '.join(map(str, shape))})"
         )
+
+
+def check_series_layout(shape: tuple[int, ...]) -> None:
+    """Refuse a sample shape that is not (channels, length, 1)."""
+    if len(shape) != 3 or shape[2] != 1:
+        raise ValueError(
+            f"series must have shape (n, channels, length, 1); got (n, {', '.join(map(str, shape))})"
+        )
