@@ -26,6 +26,7 @@ from sklearn.tree import DecisionTreeClassifier
 from threadpoolctl import threadpool_limits
 
 from gcforest import DeepForestClassifier, WCDForestClassifier
+from gcforest.utils.win_utils import win_avg
 
 SMALL_SETS = "wine sonar seeds glass ecoli ionosphere dermatology wdbc vehicle segment".split()  # noqa: SIM905
 SETS = [*SMALL_SETS, "yeast", "pendigits", "letter"]
@@ -176,6 +177,22 @@ def compare_engines(folder: Path, sets: Sequence[str]) -> None:
     print(f"\nRatio, geometric mean: {geometric_mean(ratios):.1f}. Native's lead in accuracy: {shown(gains)}")
 
 
+def score_random_labels(folder: Path, sets: Sequence[str]) -> None:
+    """The accuracy of the vectors that `fit_transform` returns, for two equal classes dealt at random."""
+    models, accuracies = ["WCDForest", "plain cascade"], []
+    print_header(["set", "rows", *models])
+    for seed, name in enumerate(sets):
+        x = split_of(folder, name, 0).x_train
+        y = np.random.default_rng(seed).permutation(len(x)) % 2
+        vectors = [MODELS[model](0).fit_transform(x, y).reshape(len(x), -1, 2) for model in models]
+        accuracies.append([100 * np.mean(win_avg(each) == y) for each in vectors])
+        print_row([name, len(x), *np.round(accuracies[-1], 1)])
+    print_row(["mean", "", *np.mean(accuracies, axis=0).round(1)])
+
+
+CHECKS = {"engines": compare_engines, "random-labels": score_random_labels}
+
+
 def main() -> None:
     arguments = parser(__doc__)
     arguments.add_argument("--results", type=Path, default=Path("wcdforest_results.jsonl"))
@@ -185,15 +202,13 @@ def main() -> None:
         "--skip", nargs="+", choices=list(MODELS)[1:], default=[], help="models to leave out"
     )
     arguments.add_argument("--figure", type=Path, help="where to write the plot")
-    arguments.add_argument(
-        "--engines", action="store_true", help="time both engines on the small sets instead"
-    )
+    arguments.add_argument("--check", choices=CHECKS, help="run this check on the small sets instead")
     args = arguments.parse_args()
     warnings.simplefilter("ignore", ConvergenceWarning)
     threadpool_limits(1)
     measure(wcd(0, n_estimators=2), split_of(args.data, "wine", 0))  # loads the kernels
-    if args.engines:
-        return compare_engines(args.data, [name for name in args.sets if name in SMALL_SETS])
+    if args.check is not None:
+        return CHECKS[args.check](args.data, [name for name in args.sets if name in SMALL_SETS])
     models = [model for model in MODELS if model not in args.skip]
     results = run(args.data, args.results, args.sets, models, args.repeats)
     print_tables(results)

@@ -29,7 +29,7 @@ class ScanWeights:
             forests.append(weights_by_accuracy(of_windows, rows))
             blend = sum(vectors * weight for vectors, weight in zip(rows, forests[-1], strict=True))
             # The mean, since sizes differ in their number of windows unless these wrap around.
-            spread = np.std(blend, axis=1, ddof=1).astype(np.float64)
+            spread = np.std(blend, axis=1).astype(np.float64)
             spreads.append(float(np.average(spread, weights=of_windows.weights)))
         total = sum(spreads)
         return cls(forests, [spread / total if total else 1 / len(spreads) for spread in spreads])
