@@ -20,7 +20,9 @@ BUILT_IN: dict[str, MemberType] = {
     "LogisticRegression": wrappers.GCLR,
     "SGDClassifier": wrappers.GCSGDClassifier,
     "XGBClassifier": wrappers.GCXGBClassifier,
+    "SVC": wrappers.GCSVC,
 }
+_NEEDING_A_PACKAGE: dict[str, MemberType] = {"LGBMClassifier": wrappers.GCLGBMClassifier}
 _registered: dict[str, MemberType] = {}
 
 
@@ -48,20 +50,14 @@ def _sklearn_classifiers() -> dict[str, type]:
 
 def get_estimator_class(est_type: str) -> MemberType:
     """What to call, with a name and a dict of arguments, to make a member of this type."""
-    known = BUILT_IN | _registered
+    known = BUILT_IN | _NEEDING_A_PACKAGE | _registered
     if est_type in known:
         return known[est_type]
-    if est_type == "LGBMClassifier":
-        try:
-            from lightgbm import LGBMClassifier
-        except ImportError:
-            raise ValueError("the type 'LGBMClassifier' needs LightGBM: pip install lightgbm") from None
-        return Wrapping(LGBMClassifier)
     if est_type in _sklearn_classifiers():
         return Wrapping(_sklearn_classifiers()[est_type])
     raise ValueError(
         f"unknown estimator type {est_type!r} (gcforest.register_estimator adds your own)"
-        + suggestion(est_type, [*known, "LGBMClassifier", *_sklearn_classifiers()])
+        + suggestion(est_type, [*known, *_sklearn_classifiers()])
     )
 
 

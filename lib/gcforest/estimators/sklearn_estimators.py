@@ -1,27 +1,45 @@
 """The original's member types, with the defaults and argument names of the libraries it ran on."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
+from sklearn.calibration import CalibratedClassifierCV
 from sklearn.ensemble import ExtraTreesClassifier, RandomForestClassifier
 from sklearn.linear_model import LogisticRegression, SGDClassifier
+from sklearn.svm import SVC
 
 from gcforest.estimators.base_estimator import BaseClassifierWrapper
 from gcforest.estimators.logistic import OneVsRestLogistic
+from gcforest.utils.files import PathLike
+
+_BOOLEANS = {"True": True, "true": True, "False": False, "false": False}
+_RENAMED_VALUES = {
+    ("max_features", "auto"): "sqrt",
+    ("loss", "log"): "log_loss",
+    ("loss", "deviance"): "log_loss",
+    ("loss", "squared_loss"): "squared_error",
+    ("penalty", "none"): None,
+    ("gamma", "auto_deprecated"): "auto",
+    ("objective", "reg:linear"): "reg:squarederror",
+}
+_COUNTS = {"max_depth", "max_iter", "n_estimators", "n_iter"}
 
 
-def modern_args(kwargs: Mapping[str, Any]) -> dict[str, Any]:
-    """Arguments for scikit-learn 0.20, as today's scikit-learn spells them."""
-    booleans = {"True": True, "true": True, "False": False, "false": False}
-    args = {
-        key: booleans.get(value, value) if isinstance(value, str) else value for key, value in kwargs.items()
-    }
-    if args.get("max_features") == "auto":
-        args["max_features"] = "sqrt"
-    if args.get("loss") in ("log", "deviance"):
-        args["loss"] = "log_loss"
-    if args.get("min_impurity_split") is None:
+def modern_args(est_class: Any, kwargs: Mapping[str, Any]) -> dict[str, Any]:
+    """Arguments for scikit-learn 0.20, as today's stricter scikit-learn spells them."""
+    args, constraints = {}, getattr(est_class, "_parameter_constraints", {})
+    for key, value in kwargs.items():
+        if isinstance(value, str):
+            if value == "warn":  # what get_params gave for a default that was about to change
+                continue
+            value = _RENAMED_VALUES.get((key, value), _BOOLEANS.get(value, value))
+        elif isinstance(value, int) and value in (0, 1) and "boolean" in constraints.get(key, ()):
+            value = bool(value)
+        elif isinstance(value, float) and value.is_integer() and key in _COUNTS:
+            value = int(value)
+        args[key] = value
+    if args.get("min_impurity_split") in (None, 1e-7):  # the old defaults: stop only at pure nodes
         args.pop("min_impurity_split", None)
     args.pop("presort", None)  # it only ever affected speed
     return args
@@ -30,18 +48,24 @@ def modern_args(kwargs: Mapping[str, Any]) -> dict[str, Any]:
 class SKlearnBaseClassifier(BaseClassifierWrapper):
     """Subclass this to wrap a scikit-learn classifier: `super().__init__(name, TheClass, kwargs)`."""
 
+    _defaults: ClassVar[dict[str, Any]] = {}
+
     def __init__(self, name: str, est_class: Any, est_args: Mapping[str, Any]) -> None:
-        super().__init__(name, est_class, modern_args(est_args))
+        super().__init__(name, est_class, self._defaults | modern_args(est_class, est_args))
 
 
 class GCRandomForestClassifier(SKlearnBaseClassifier):
+    _defaults = {"n_estimators": 10}
+
     def __init__(self, name: str, kwargs: Mapping[str, Any]) -> None:
-        super().__init__(name, RandomForestClassifier, {"n_estimators": 10, **kwargs})
+        super().__init__(name, RandomForestClassifier, kwargs)
 
 
 class GCExtraTreesClassifier(SKlearnBaseClassifier):
+    _defaults = {"n_estimators": 10}
+
     def __init__(self, name: str, kwargs: Mapping[str, Any]) -> None:
-        super().__init__(name, ExtraTreesClassifier, {"n_estimators": 10, **kwargs})
+        super().__init__(name, ExtraTreesClassifier, kwargs)
 
 
 class GCCompletelyRandomForestClassifier(GCExtraTreesClassifier):
@@ -54,8 +78,10 @@ class GCCompletelyRandomForestClassifier(GCExtraTreesClassifier):
 
 
 class GCLR(SKlearnBaseClassifier):
+    _defaults = {"solver": "liblinear"}
+
     def __init__(self, name: str, kwargs: Mapping[str, Any]) -> None:
-        super().__init__(name, LogisticRegression, {"solver": "liblinear", **kwargs})
+        super().__init__(name, LogisticRegression, kwargs)
         args = self.est_args
         args.pop("n_jobs", None)
         multi_class, penalty = args.pop("multi_class", "ovr"), args.pop("penalty", "elasticnet")
@@ -68,7 +94,7 @@ class GCLR(SKlearnBaseClassifier):
         self.one_vs_rest = multi_class == "ovr" or args["solver"] == "liblinear"
         if penalty in ("l1", "l2"):
             args["l1_ratio"] = float(penalty == "l1")
-        elif penalty in (None, "none"):
+        elif penalty is None:
             args["C"] = np.inf
         elif penalty != "elasticnet":
             raise ValueError(f"penalty must be 'l1', 'l2', 'elasticnet' or 'none'; got {penalty!r}")
@@ -85,20 +111,63 @@ class GCSGDClassifier(SKlearnBaseClassifier):
         super().__init__(name, SGDClassifier, {"tol": None, **args, "max_iter": epochs})
 
 
+class GCSVC(SKlearnBaseClassifier):
+    """scikit-learn is dropping SVC's `probability`, in favour of calibrating the margins."""
+
+    _calibration_folds = 0
+
+    def __init__(self, name: str, kwargs: Mapping[str, Any]) -> None:
+        super().__init__(name, SVC, kwargs)
+        self.calibrated = bool(self.est_args.pop("probability", False))
+
+    def fit(self, X: Any, y: Any, cache_dir: PathLike | None = None, **fit_args: Any) -> None:
+        if self.calibrated:  # every fold needs a sample of each class
+            self._calibration_folds = min(5, np.unique(y, return_counts=True)[1].min())
+        super().fit(X, y, cache_dir, **fit_args)
+
+    def _init_estimator(self) -> Any:
+        est, folds = super()._init_estimator(), int(self._calibration_folds)
+        return CalibratedClassifierCV(est, cv=folds, ensemble=False) if folds > 1 else est
+
+
 class GCXGBClassifier(SKlearnBaseClassifier):
+    _defaults = {"n_estimators": 100, "learning_rate": 0.1, "base_score": 0.5}
+
     def __init__(self, name: str, kwargs: Mapping[str, Any]) -> None:
         from xgboost import XGBClassifier  # slow to import
 
-        defaults = {"n_estimators": 100, "max_depth": 3, "learning_rate": 0.1, "base_score": 0.5}
-        super().__init__(name, XGBClassifier, {**defaults, "tree_method": "exact", **kwargs})
+        super().__init__(name, XGBClassifier, kwargs)
         args = self.est_args
-        args.pop("silent", None)
-        for old, new in (("nthread", "n_jobs"), ("seed", "random_state")):
-            if (value := args.pop(old, None)) is not None:
-                args[new] = value
+        _modernise_booster(args, ("multi:softprob", "multi:softmax"))
+        args.pop("use_label_encoder", None)
         if args.get("missing") is None:
             args["missing"] = np.nan
-        # XGBoost picks both from the labels, and misreads two classes if it is told "multi".
-        args.pop("num_class", None)
-        if args.get("objective") in ("multi:softprob", "multi:softmax"):
-            del args["objective"]
+        if args.get("scale_pos_weight") == 1:  # XGBoost warns about it with three classes or more
+            del args["scale_pos_weight"]
+        if args.get("booster") != "gblinear":
+            depth = args.setdefault("max_depth", 3)
+            exact_can = depth != 0 and args.get("colsample_bynode") in (None, 1)
+            args.setdefault("tree_method", "exact" if exact_can else "hist")
+
+
+class GCLGBMClassifier(SKlearnBaseClassifier):
+    _defaults = {"verbose": -1}  # or it prints some lines for every tree
+
+    def __init__(self, name: str, kwargs: Mapping[str, Any]) -> None:
+        try:
+            from lightgbm import LGBMClassifier
+        except ImportError:
+            raise ValueError("the type 'LGBMClassifier' needs LightGBM: pip install lightgbm") from None
+        super().__init__(name, LGBMClassifier, kwargs)
+        _modernise_booster(self.est_args, ("multiclass", "softmax"))
+
+
+def _modernise_booster(args: dict[str, Any], softmax_objectives: tuple[str, ...]) -> None:
+    args.pop("silent", None)
+    for old, new in (("nthread", "n_jobs"), ("seed", "random_state")):
+        if (value := args.pop(old, None)) is not None:
+            args[new] = value
+    # The library picks both from the labels, and misreads two classes if it is told to expect many.
+    args.pop("num_class", None)
+    if args.get("objective") in softmax_objectives:
+        del args["objective"]
