@@ -1,8 +1,12 @@
 """Weighing a level's members by how well their held-out vectors combine."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
+
 import numpy as np
 from scipy.optimize import nnls
 
+from gcforest.cascade.scoring import negative_squared_error
 from gcforest.estimators.rows import chunks
 from gcforest.estimators.target import Target
 
@@ -10,6 +14,54 @@ from gcforest.estimators.target import Target
 _PRIOR_ROWS = 10
 _LEAST_SHARE = 0.02
 _CHUNK_VALUES = 1 << 18
+_POWERS = (1.0, 1.4, 2.0, 2.8, 4.0, 5.6)
+# A higher power must lower the error by this many rows' worth.
+_LEAST_GAIN_ROWS = 2
+
+
+@dataclass(frozen=True)
+class Blend:
+    """Each member's share in the prediction; what they lack of 1 goes to the previous level's prediction.
+
+    A member's probabilities are first raised to its power and rescaled: the votes of a forest are often too
+    even, and the most timid forest may be the most accurate.
+    """
+
+    shares: Sequence[float]
+    powers: Sequence[float]
+
+    def mix(self, vectors: list[np.ndarray], previous: np.ndarray | None) -> np.ndarray:
+        total = np.zeros(vectors[0].shape) if previous is None else previous * max(0, 1 - sum(self.shares))
+        for block, share, power in zip(vectors, self.shares, self.powers, strict=True):
+            if share:
+                total += _sharpened(block, power) * np.float64(share)
+        return total
+
+    def of(self, members: Sequence[int]) -> "Blend":
+        return Blend([self.shares[i] for i in members], [self.powers[i] for i in members])
+
+
+def fit_blend(target: Target, vectors: list[np.ndarray], previous: np.ndarray | None) -> Blend:
+    powers = [1.0 if target.classes is None else _best_power(target, block) for block in vectors]
+    candidates = [*map(_sharpened, vectors, powers), *([] if previous is None else [previous])]
+    return Blend(least_squares_shares(target, candidates)[: len(vectors)].tolist(), powers)
+
+
+def _sharpened(proba: np.ndarray, power: float) -> np.ndarray:
+    if power == 1:
+        return proba
+    raised = proba**power
+    return raised / raised.sum(axis=1, keepdims=True)
+
+
+def _best_power(target: Target, proba: np.ndarray) -> float:
+    best, best_score = 1.0, negative_squared_error(target, proba)
+    for power in _POWERS[1:]:
+        score = negative_squared_error(target, _sharpened(proba, power))
+        if score <= best_score * (1 - _LEAST_GAIN_ROWS / target.effective_size):
+            break
+        best, best_score = power, score
+    return best
 
 
 def least_squares_shares(target: Target, vectors: list[np.ndarray]) -> np.ndarray:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from gcforest.cascade.blending import Blend
 from gcforest.estimators.member import Member
 from gcforest.estimators.rows import Block, Table
 
@@ -28,14 +29,14 @@ class Wiring:
 class Level:
     """A fitted level. `weights` sum to 1, and scale its members' vectors; None means equal, unscaled.
 
-    `shares`, if given, mix the members' vectors into the prediction; what they lack of 1 goes to the previous
-    level's prediction. Samples predicted with more than `exit_confidence` skip all later levels.
+    With a `blend`, that makes the prediction instead of a mean. Samples predicted with more than
+    `exit_confidence` skip all later levels.
     """
 
     members: Sequence[Member]
     weights: Sequence[float] | None = None
     accuracy: float = float("nan")  # on held-out training samples
-    shares: Sequence[float] | None = None
+    blend: Blend | None = None
     exit_confidence: float | None = None
 
     def weigh(self, vectors: list[np.ndarray]) -> list[np.ndarray]:
@@ -44,12 +45,7 @@ class Level:
         return [block * float(weight) for block, weight in zip(vectors, self.weights, strict=True)]
 
     def mix(self, vectors: list[np.ndarray], previous: np.ndarray | None) -> np.ndarray:
-        if self.shares is None:
-            return block_mean(self.weigh(vectors))
-        total = np.zeros(vectors[0].shape) if previous is None else previous * max(0, 1 - sum(self.shares))
-        for block, share in zip(vectors, self.shares, strict=True):
-            total += block * np.float64(share)
-        return total
+        return block_mean(self.weigh(vectors)) if self.blend is None else self.blend.mix(vectors, previous)
 
 
 def block_mean(blocks: Sequence[np.ndarray], dtype: type | np.dtype = np.float64) -> np.ndarray:
@@ -119,7 +115,7 @@ class Flow:
 
     @property
     def prediction(self) -> np.ndarray:
-        if self.passed[-1].shares is not None:
+        if self.passed[-1].blend is not None:
             return self.exact_prediction.astype(self.dtype)
         return block_mean(np.hsplit(self.encoding, len(self.passed[-1].members)), self.dtype) * self._scale
 

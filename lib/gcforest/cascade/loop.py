@@ -112,9 +112,9 @@ def _grow_level(plan: CascadePlan, last: Grown, target: Target, n_jobs: int | No
     vectors = [block[:, 0] for block in held_out_vectors(members, table, target, n_jobs)]
     level = Level(members, None if plan.weighting is None else plan.weighting(target, vectors))
     if plan.blending is not None:
-        shares = plan.blending(target, vectors if previous is None else [*vectors, previous])[: len(members)]
-        kept = np.flatnonzero(shares) if plan.drop_unused and shares.any() else range(len(members))
-        level = Level([members[i] for i in kept], shares=[float(shares[i]) for i in kept])
+        blend = plan.blending(target, vectors, previous)
+        kept = [i for i, share in enumerate(blend.shares) if share or not plan.drop_unused] or [0]
+        level = Level([members[i] for i in kept], blend=blend.of(kept))
         vectors = [vectors[i] for i in kept]
     if target.classes is not None:
         proba = level.mix(vectors, previous)

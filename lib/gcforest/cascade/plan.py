@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from gcforest.cascade.blending import Blend
 from gcforest.cascade.flow import Wiring
 from gcforest.cascade.scoring import Score, accuracy
 from gcforest.cascade.stopping import Stopping
@@ -13,8 +14,8 @@ from gcforest.estimators.target import Target
 
 # From a level's held-out vectors to its members' weights.
 Weighting = Callable[[Target, list[np.ndarray]], Sequence[float]]
-# From held-out vectors to the share of each in the prediction.
-Blending = Callable[[Target, list[np.ndarray]], np.ndarray]
+# From a level's held-out vectors, and the previous level's prediction, to the way they are mixed.
+Blending = Callable[[Target, list[np.ndarray], np.ndarray | None], Blend]
 # From a level's held-out probabilities to the confidence above which samples leave the cascade.
 Screening = Callable[[Target, np.ndarray], float | None]
 
