@@ -12,7 +12,9 @@ NARROW_WIDTH = 32
 NARROW_BINS = 1024
 
 _CHUNK_VALUES = 1 << 19
-_SAMPLE_ROWS_PER_BIN = 16
+# Rows coded column by column: few enough for their cache lines to serve the next columns too.
+_BLOCK_ROWS = 128
+_SAMPLE_ROWS_PER_BIN = 8
 _SAMPLE_VALUES = 1 << 20
 _MEDIAN_ROWS = 32
 
@@ -29,7 +31,7 @@ class Binning:
     source: np.ndarray  # the input column of each coded column
     edges: np.ndarray  # of all columns, then padding; empty if the values are their own codes
     spans: np.ndarray  # for each coded column: its first edge, its number of edges, and 1 if NaN is lowest
-    fills: np.ndarray  # for each coded column: the value that stands in for NaN, or NaN if that has a code
+    nan_codes: np.ndarray  # for each coded column; the median's code if training had no NaN
 
     @property
     def width(self) -> int:
@@ -47,7 +49,8 @@ class Binning:
             out = np.empty((len(x), self.width), self.dtype)
         elif out.shape != (len(x), self.width) or not np.can_cast(self.dtype, out.dtype):
             raise ValueError(
-                f"out must hold {self.dtype} codes in shape {(len(x), self.width)}, got {out.dtype} in {out.shape}."
+                f"out must hold {self.dtype} codes in shape {(len(x), self.width)}, "
+                f"got {out.dtype} in shape {out.shape}."
             )
         if len(self.edges):
             self._search_edges(x, out)
@@ -55,19 +58,21 @@ class Binning:
             out[...] = x
         else:
             for rows, chunk in _chunks(x, np.dtype(np.float32)):
-                out[rows] = np.ceil(np.where(np.isnan(chunk), self.fills, chunk).clip(0, 255) - 0.5)
+                out[rows] = np.ceil(np.where(np.isnan(chunk), self.nan_codes, chunk).clip(0, 255) - 0.5)
         return out
 
     def _search_edges(self, x: np.ndarray, out: np.ndarray) -> None:
         from .kernels import ENCODE
 
         real = self.edges.dtype
-        if real not in ENCODE or self.spans.shape != (self.width, 3) or self.fills.shape != (self.width,):
+        found = [(array.dtype, array.shape) for array in (self.source, self.spans, self.nan_codes)]
+        expected = [(np.int64, (self.width,)), (np.int64, (self.width, 3)), (np.uint16, (self.width,))]
+        if real not in ENCODE or self.edges.ndim != 1 or found != expected:
             raise ValueError("The binning is damaged: its arrays do not match.")
-        pivots = np.empty(EDGE_LANES, real)
+        scratch = np.empty(EDGE_LANES + _BLOCK_ROWS, real), np.empty(_BLOCK_ROWS, np.int64)
         for rows, chunk in _chunks(x, real):
             codes = np.empty((len(chunk), self.width), np.uint16)
-            if not ENCODE[real](chunk, self.edges, self.source, self.spans, self.fills, pivots, codes):
+            if not ENCODE[real](chunk, self.edges, self.source, self.spans, self.nan_codes, *scratch, codes):
                 raise ValueError("The binning is damaged: an index is out of range.")
             out[rows] = codes
 
@@ -81,18 +86,18 @@ def fit_binning(x: np.ndarray, max_bins: int) -> Binning:
     n_columns = x.shape[1]
     if x.dtype == np.uint8 and max_bins >= 256:
         sample = np.sort(x[_sample_rows(len(x), _MEDIAN_ROWS)].astype(np.float32), axis=0)
-        medians = sample[len(sample) // 2].astype(np.uint8)
+        medians = sample[len(sample) // 2].astype(np.uint16)
         no_edges, no_spans = np.empty(0, np.float32), np.empty((0, 3), np.int64)
         return Binning(n_columns, max_bins, np.arange(n_columns), no_edges, no_spans, medians)
 
     real = np.dtype(np.float32 if np.can_cast(x.dtype, np.float32) else np.float64)
     low, high, missing = _ranges(x, real)
-    edges, counts, medians = _place_edges(x, real, low, high, missing, max_bins)
+    edges, counts, median_codes = _place_edges(x, real, low, high, missing, max_bins)
     source = np.concatenate([np.arange(n_columns), np.flatnonzero(missing)])
     nan_lowest = np.concatenate([missing, np.zeros(len(source) - n_columns, bool)])
     spans = np.column_stack([(np.cumsum(counts) - counts)[source], counts[source], nan_lowest])
-    fills = np.where(missing, np.nan, medians)[source].astype(real)
-    return Binning(n_columns, max_bins, source, edges, spans, fills)
+    nan_codes = np.where(nan_lowest, 0, np.where(missing, counts + 1, median_codes)[source])
+    return Binning(n_columns, max_bins, source, edges, spans, nan_codes.astype(np.uint16))
 
 
 def _chunks(x: np.ndarray, real: np.dtype) -> Iterator[tuple[slice, np.ndarray]]:
@@ -126,20 +131,21 @@ def _ranges(x: np.ndarray, real: np.dtype) -> tuple[np.ndarray, np.ndarray, np.n
         WIDEN_RANGES[real](chunk[:even].reshape(-1, ranges.shape[1]), ranges)
         WIDEN_RANGES[real](chunk[even:], rest)
     low, high, missing = np.hstack([ranges, rest]).reshape(3, -1, n_columns).astype(np.float64)
-    return low.min(axis=0), high.max(axis=0), missing.any(axis=0)
+    return low.min(axis=0), high.max(axis=0), missing.max(axis=0) > 0
 
 
 def _place_edges(
     x: np.ndarray, real: np.dtype, low: np.ndarray, high: np.ndarray, missing: np.ndarray, max_bins: int
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The padded edges of all columns, each column's number of edges, and its median."""
+    """The padded edges of all columns, each column's number of edges, and its median's code."""
     from .kernels import place_edges
 
     n_rows, n_columns = x.shape
     wanted = min(n_rows, max(_SAMPLE_ROWS_PER_BIN * max_bins, _SAMPLE_VALUES // max(n_columns, 16)))
-    rows, step = _sample_rows(n_rows, wanted), max(1, _CHUNK_VALUES // wanted)
+    # An odd number of columns keeps the transposition from crowding a few cache sets.
+    rows, step = _sample_rows(n_rows, wanted), _CHUNK_VALUES // wanted | 1
     budgets = max_bins - 1 - missing.astype(np.int64)
-    counts, medians, distinct = np.empty(n_columns, np.int64), np.empty(n_columns), np.empty(wanted + 3)
+    (counts, median_codes), distinct = np.empty((2, n_columns), np.int64), np.empty(wanted + 3)
     parts = []
     for start in range(0, n_columns, step):
         part = slice(start, start + step)
@@ -148,9 +154,9 @@ def _place_edges(
         edges = np.empty(len(columns) * max_bins)
         total = place_edges(
             columns.astype(np.float64, copy=False), low[part], high[part], budgets[part],
-            distinct, edges, medians[part], counts[part],
+            distinct, edges, median_codes[part], counts[part],
         )  # fmt: skip
         # Rounding up could put an edge on the value above it.
         rounded = edges[:total].astype(real)
         parts.append(np.nextafter(rounded, -np.inf, out=rounded, where=rounded > edges[:total]))
-    return np.concatenate([*parts, np.zeros(EDGE_LANES, real)]), counts, medians
+    return np.concatenate([*parts, np.zeros(EDGE_LANES, real)]), counts, median_codes

@@ -84,6 +84,8 @@ def grow_trees(
     regression = settings.criterion == "squared_error"
     samples, labels, targets, weights = _sorted_slots(rows, y, n_outputs, weights, samples, regression)
     seeds = checked_indices(np.asarray(seeds), 1 << 32, "seeds")
+    if not len(seeds):
+        raise ValueError("Expected a seed for each tree, got none.")
     (targets, target_power), (weights, weight_power) = _near_one(targets), _near_one(weights)
     weights = np.maximum(weights, _LEAST_WEIGHT).astype(np.float32)
 

@@ -6,15 +6,12 @@ import numpy as np
 from numba import float32, float64, int64, uint16
 
 from ..layout import EDGE_LANES
-from .compiling import helper, kernel, reads, writes
-from .lanes import address, advance, bits, load, lowest_bit
-
-# Rows coded column by column: few enough for their cache lines to serve the next columns too.
-_BLOCK_ROWS = 128
+from .compiling import helper, inlined, kernel, reads, writes
+from .lanes import address, advance, bits, load, lowest_bit, prefetch
 
 
 def _widen_ranges(x: Any, ranges: Any) -> None:
-    """Update each column's least and greatest finite value, and its flag for NaN, in `ranges` (3, columns)."""
+    """Update `ranges` (3, columns): the least and greatest finite values, and a flag for NaN."""
     n_columns = x.shape[1]
     low = address(ranges)
     high, missing = advance(low, n_columns), advance(low, 2 * n_columns)
@@ -60,15 +57,16 @@ def _column_edges(distinct: Any, n_distinct: int, budget: int, edges: Any) -> in
 
 
 @kernel(
-    reads(float64, 2), reads(float64), reads(float64), reads(int64), *[writes(float64)] * 3, writes(int64)
+    *(reads(float64, 2), reads(float64), reads(float64), reads(int64)),
+    *(writes(float64), writes(float64), writes(int64), writes(int64)),
 )
 def place_edges(
-    columns: Any, low: Any, high: Any, budgets: Any, distinct: Any, edges: Any, medians: Any, counts: Any
+    columns: Any, low: Any, high: Any, budgets: Any, distinct: Any, edges: Any, median_codes: Any, counts: Any
 ) -> int:
     """Write the edges of each sorted row of `columns`, one after another. Returns their total number."""
     total = 0
     for j in range(len(columns)):
-        medians[j] = counts[j] = 0
+        median_codes[j] = counts[j] = 0
         if low[j] > high[j]:
             continue
         column, values = advance(address(columns), j * columns.shape[1]), address(distinct)
@@ -82,42 +80,56 @@ def place_edges(
             previous, n_present = value, i + 1
         values[n_distinct] = high[j]
         n_distinct += high[j] > previous
-        medians[j] = column[n_present // 2] if n_present else low[j]
+        median = column[n_present // 2] if n_present else low[j]
         counts[j] = _column_edges(values, n_distinct, budgets[j], advance(address(edges), total))
+        below = 0
+        for i in range(total, total + counts[j]):
+            below += address(edges)[i] < median
+        median_codes[j] = below
         total += counts[j]
     return total
 
 
-def _encode(x: Any, edges: Any, source: Any, spans: Any, fills: Any, pivots: Any, out: Any) -> bool:
-    """Count the edges below each value, by a 16-way search. Returns False if an index is out of range."""
-    n_rows, n_columns = x.shape
-    width = len(source)
-    for first in range(0, n_rows, _BLOCK_ROWS):
+@inlined
+def _count_below(edges: Any, count: int, values: Any, n_values: int, pivots: Any, codes: Any) -> None:
+    """Find each value's segment among 16, then its place in the segment, 16 edges at a time."""
+    segment = (count // EDGE_LANES**2 + 1) * EDGE_LANES
+    for k in range(EDGE_LANES):
+        last = (k + 1) * segment - 1
+        pivots[k] = edges[last] if last < count else np.inf
+    coarse = load(pivots, 0, EDGE_LANES)
+    for i in range(n_values):
+        codes[i] = lowest_bit(~bits(coarse < values[i])) * segment
+    for _ in range(segment // EDGE_LANES):
+        for i in range(n_values):
+            codes[i] = min(codes[i] + lowest_bit(~bits(load(edges, codes[i], EDGE_LANES) < values[i])), count)
+
+
+def _encode(
+    x: Any, edges: Any, source: Any, spans: Any, nan_codes: Any, reals: Any, integers: Any, out: Any
+) -> bool:
+    """Fill `out`, with `reals` and `integers` as scratch. Returns False if an index is out of range."""
+    (n_rows, n_columns), width, block_rows = x.shape, len(source), len(integers)
+    pivots, values, codes = address(reals), advance(address(reals), EDGE_LANES), address(integers)
+    for first in range(0, n_rows, block_rows):
+        size = min(block_rows, n_rows - first)
         for j in range(width):
-            start, count, shift = spans[j, 0], spans[j, 1], spans[j, 2]
+            start, count, shift, nan_code = spans[j, 0], spans[j, 1], spans[j, 2], nan_codes[j]
             if not (0 <= source[j] < n_columns and 0 <= start <= len(edges)):
                 return False
             if not 0 <= count <= len(edges) - EDGE_LANES - start:
                 return False
-            own, fill = advance(address(edges), start), fills[j]
-            segment = (count // EDGE_LANES**2 + 1) * EDGE_LANES
-            for k in range(EDGE_LANES):
-                last = (k + 1) * segment - 1
-                pivots[k] = own[last] if last < count else np.inf
-            coarse = load(address(pivots), 0, EDGE_LANES)
-            values, codes = advance(address(x), source[j]), advance(address(out), j)
-            for i in range(first, min(first + _BLOCK_ROWS, n_rows)):
-                value = values[i * n_columns]
-                if value != value:
-                    codes[i * width] = shift - 1 if shift else count + 1
-                    if fill == fill:
-                        value = fill
-                    else:
-                        continue
-                code = lowest_bit(~bits(coarse < value)) * segment
-                for _ in range(segment // EDGE_LANES):
-                    code = min(code + lowest_bit(~bits(load(own, code, EDGE_LANES) < value)), count)
-                codes[i * width] = code + shift
+            column = advance(address(x), first * n_columns + source[j])
+            for i in range(size):
+                values[i] = column[i * n_columns]
+            # The CPU does not foresee reads down a column, so each column fetches a share of the next lines.
+            for i in range(j & 7, size, 8):
+                prefetch(column, i * n_columns + 32)
+            _count_below(advance(address(edges), start), count, values, size, pivots, codes)
+            coded = advance(address(out), first * width + j)
+            for i in range(size):
+                code = codes[i] + shift
+                coded[i * width] = code if values[i] == values[i] else nan_code
     return True
 
 
@@ -126,13 +138,8 @@ WIDEN_RANGES = {
 }
 ENCODE = {
     np.dtype(real.name): kernel(
-        reads(real, 2),
-        reads(real),
-        reads(int64),
-        reads(int64, 2),
-        reads(real),
-        writes(real),
-        writes(uint16, 2),
+        *(reads(real, 2), reads(real), reads(int64), reads(int64, 2), reads(uint16)),
+        *(writes(real), writes(int64), writes(uint16, 2)),
     )(_encode)
     for real in (float32, float64)
 }

@@ -34,5 +34,5 @@ def bag_count(bag_key: Any, sample: Any) -> Any:
     uniform = np.int64(mix(bag_key, sample) >> np.uint64(32))
     count = 0
     for bound in _POISSON:
-        count += uniform >= bound
+        count += int(uniform >= bound)
     return count

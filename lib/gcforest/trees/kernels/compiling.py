@@ -12,9 +12,10 @@ from numba.core import event
 
 # `_nrt=False` is not public API. It drops reference counting, which costs more than a small node's search.
 _OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+_njit: Callable[..., Any] = njit
 
-helper: Callable[..., Any] = njit(no_cpython_wrapper=True, **_OPTIONS)
-inlined: Callable[..., Any] = njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)
+helper = _njit(no_cpython_wrapper=True, **_OPTIONS)
+inlined = _njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)
 
 
 def reads(dtype: Any, ndim: int = 1) -> Any:

@@ -21,6 +21,9 @@ from .lanes import address, advance
 from .rows import Slots, fill_bag, fill_residuals, fill_rows, mean_target, partition, take_all, take_some
 from .search import Search, find_cut
 
+# Sampled rows on the smaller side of a best cut. With fewer, as in sparse columns, noise picks the winner.
+_LEAST_EVIDENCE = 24
+
 Growth = namedtuple(
     "Growth",
     [
@@ -72,15 +75,15 @@ def _fill_leaf(slots: Any, rows: Any, n_rows: int, n_outputs: int, regression: b
 
 @inlined
 def _split(search: Any, slots: Any, growth: Any, rows: Any, size: int, n_constant: int, out: Any) -> Any:
-    """Cut a node's rows into `out`. Returns (feature, threshold, left rows, n_constant); feature -1 if none."""
-    whole = 4 * size <= growth.search_rows
+    """Cut rows into `out`. Returns (feature, threshold, left rows, n_constant); feature -1 means no cut."""
+    # The sample grows as the root of the size, from half of the rows up to `search_rows`.
+    wanted = min(growth.search_rows, int(math.sqrt(size / 16 * growth.search_rows)) + 1)
     while True:
+        whole = 2 * wanted >= size
         n_searched, min_leaf = size, growth.min_leaf
         if whole:
             n_runs = take_all(search, slots, rows, size)
         else:
-            # The sample grows as the root of the size, from half of the rows up to `search_rows`.
-            wanted = min(growth.search_rows, int(math.sqrt(size / 16 * growth.search_rows)))
             n_searched, n_runs = take_some(search, slots, rows, size, wanted, out)
             min_leaf = min(min_leaf, 1 + min_leaf * n_searched // size)
         scale = 1.0
@@ -92,12 +95,14 @@ def _split(search: Any, slots: Any, growth: Any, rows: Any, size: int, n_constan
             )
             if feature >= 0:
                 n_left, threshold = partition(search, slots, rows, size, feature, threshold, out)
-                if min(n_left, size - n_left) >= growth.min_leaf:
+                smaller = min(n_left, size - n_left)
+                trusted = whole or search.random_cuts or smaller * n_searched >= _LEAST_EVIDENCE * size
+                if trusted and smaller >= growth.min_leaf:
                     growth.importances[feature] += gain * scale * scale
                     return feature, threshold, n_left, n_constant
         if whole:
             return -1, 0, 0, n_constant
-        whole = True  # the sample had no cut, or misjudged the leaf minimum
+        wanted *= 8  # the sample had no cut, too thin a one, or misjudged the leaf minimum
 
 
 @helper

@@ -251,12 +251,13 @@ def store(_: Any, pointer: Any, index: Any, vector: Any) -> Any:
 
 @_intrinsic
 def prefetch(_: Any, pointer: Any, index: Any) -> Any:
-    """Start to bring a byte into the cache. Any address is allowed."""
+    """Start to bring a value into the cache. Any address is allowed."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        kind = ir.FunctionType(ir.VoidType(), [args[0].type, _I32, _I32, _I32])
+        start = builder.bitcast(builder.gep(args[0], [args[1]]), cgutils.voidptr_t)
+        kind = ir.FunctionType(ir.VoidType(), [start.type, _I32, _I32, _I32])
         function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        builder.call(function, [builder.gep(args[0], [args[1]]), _I32(0), _I32(3), _I32(1)])
+        builder.call(function, [start, _I32(0), _I32(3), _I32(1)])
         return context.get_dummy_value()
 
     return types.none(pointer, types.int64), emit

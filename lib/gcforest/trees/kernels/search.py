@@ -3,8 +3,6 @@
 from collections import namedtuple
 from typing import Any
 
-import numpy as np
-
 from .chance import draw
 from .compiling import inlined
 from .lanes import (
@@ -170,6 +168,6 @@ def _zoom(
         grid = ramp(64, 1) * ((end - start) / 63) + (start + 0.5)
         gain, winner, _ = best_lane(search, n_rows, n_runs, min_leaf, grid, low < high, best)
         if winner >= 0:
-            best, threshold = gain, np.int64(lane(grid, winner))
+            best, threshold = gain, int(lane(grid, winner))
         step = (end - start + 62) // 63
     return threshold, best

@@ -84,8 +84,8 @@ def _average_leaves(
     (n_rows, n_outputs), (block_rows, padded), room = means.shape, sums.shape, walk_lists.shape[1]
     lists = address(walk_lists)
     walks = Walks(
-        lists, advance(lists, room), advance(lists, 2 * room),
-        advance(lists, 3 * room), advance(lists, 4 * room), advance(lists, 5 * room), advance(lists, 6 * room),
+        lists, advance(lists, room), advance(lists, 2 * room), advance(lists, 3 * room),
+        advance(lists, 4 * room), advance(lists, 5 * room), advance(lists, 6 * room),
     )  # fmt: skip
     bases = address(row_lists)
     row_samples, voters = advance(bases, block_rows), advance(bases, 2 * block_rows)
