@@ -78,7 +78,8 @@ class NativeForest:
 
     def rows_a_job(self, rows: Rows) -> int:
         # Many rows for each tree keep it in the cache; few jobs' vectors at a time keep memory small.
-        return min(1 << 15, max(1 << 11, int(_SECONDS_A_JOB / 2 / self.seconds_a_row)))
+        by_time = min(1 << 15, max(1 << 11, int(_SECONDS_A_JOB / 2 / self.seconds_a_row)))
+        return max(by_time, min(len(self.trees.nodes) // len(self.trees), (1 << 21) // self.trees.n_outputs))
 
     def predictor(self, rows: Rows) -> Callable[[np.ndarray], np.ndarray]:
         """A function from samples of `rows` to their vectors, (samples, windows, outputs)."""
