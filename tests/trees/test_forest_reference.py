@@ -21,7 +21,7 @@ def impurity(targets, weights, criterion):
 
 
 def replay(trees, x, targets, weights, criterion, max_depth, min_split, min_leaf):
-    """Follow one tree, checking each node against an exhaustive search. Returns predictions and importances."""
+    """Check each node of one tree against an exhaustive search. Returns predictions and importances."""
     predictions, importances = np.empty_like(targets), np.zeros(x.shape[1])
 
     def cost(rows):
