@@ -7,11 +7,12 @@ import joblib
 import numpy as np
 import pandas as pd
 import pytest
-from numpy.testing import assert_array_equal
+from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.model_selection import GridSearchCV, cross_val_score
 
 from gcforest.gcforest import GCForest
+from gcforest.utils.win_utils import get_windows
 
 ROOT = Path(__file__).parents[2]
 
@@ -125,3 +126,16 @@ print(sys.modules["GCForest"].__file__, sys.modules["gcforest"].__file__, sep="\
 """
     files = [ROOT / line for line in in_new_process(code, cwd=ROOT).splitlines()[1:]]
     assert files == [ROOT / "lib/GCForest.py", ROOT / "lib/gcforest/__init__.py"]
+
+
+def test_members_are_reached_inside_a_model(engine, cascade, blobs):
+    (X, y), config = blobs(shape=(2, 4, 4), gap=0.5), cascade(max_layers=1)
+    scan = {"type": "FGWinLayer", "name": "scan", "bottoms": ["X", "y"], "tops": ["maps"], "n_classes": 2}
+    scan |= {"win_x": 3, "win_y": 2, "estimators": config["cascade"]["estimators"]}
+    model = GCForest(config | {"net": {"layers": [scan], "outputs": ["maps"]}}).fit(X, y)
+    (maps,), (scanner,) = model.fg.transform(X), model.fg.name2layer["scan"].estimator1d
+    vectors = scanner.predict_proba(get_windows(X, 3, 2).reshape(60, 6, 12))
+    assert_allclose(vectors, maps.reshape(60, 2, 6).swapaxes(1, 2), atol=1e-6)
+    member = model.ca.estimator2d[0][0]
+    assert_allclose(member.predict_proba(maps.reshape(60, -1)), model.transform(X), atol=1e-6)
+    assert member.estimator1d[1].est.feature_importances_.shape == (12,)

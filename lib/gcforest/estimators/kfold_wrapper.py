@@ -85,7 +85,10 @@ class KFoldWrapper(Member):
         models = self.models
         if self._n_features or isinstance(models[0], ForeignModel):
             return predict_vectors([self], _as_table(X))[0].reshape(*X.shape[:-1], -1)
-        return np.mean([model.predict_proba(X) for model in self.estimator1d], axis=0)  # a cascade's member
+        # The native forests of a cascade or a window layer know how their rows were coded.
+        matrix = X.reshape(-1, X.shape[-1])
+        proba = np.mean([model.predict_proba(matrix) for model in self.estimator1d], axis=0)
+        return proba.reshape(*X.shape[:-1], -1)
 
 
 def _as_table(X: np.ndarray) -> Table:

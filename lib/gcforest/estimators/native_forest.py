@@ -10,7 +10,7 @@ import numpy as np
 from sklearn import ensemble
 
 from gcforest.estimators.jobs import Job
-from gcforest.estimators.rows import Binnings, Block, Rows, Table, chunks
+from gcforest.estimators.rows import Binnings, Block, Rows, Table, Windows, chunks
 from gcforest.estimators.target import Target
 from gcforest.trees.forest import (
     Trees,
@@ -21,6 +21,7 @@ from gcforest.trees.forest import (
     predict_trees,
 )
 from gcforest.utils.inputs import as_array
+from gcforest.utils.window_shape import WindowShape
 
 _SHARED_DEFAULTS = {
     "n_estimators": 100,
@@ -99,14 +100,17 @@ class NativeForest:
         return predict
 
     def predict_proba(self, X: Any) -> np.ndarray:
-        """Probabilities for the matrix X, if the forest was fitted on a table."""
-        X = as_array(X)
-        if X.shape[1:] != (sum(self.block_widths),):
-            raise ValueError(
-                f"X has shape {X.shape}, but the forest reads tables (n, {sum(self.block_widths)})"
-            )
-        table = Table([Block(part) for part in np.split(X, np.cumsum(self.block_widths)[:-1], axis=1)])
-        return self.predictor(table)(np.arange(len(X)))[:, 0]
+        """Probabilities for the matrix X. For a forest that scans, each row is one window."""
+        X, width = as_array(X), len(self.feature_importances_)
+        if X.shape[1:] != (width,):
+            raise ValueError(f"X has shape {X.shape}, but the forest reads tables (n, {width})")
+        rows: Rows
+        if self.block_widths:
+            rows = Table([Block(part) for part in np.split(X, np.cumsum(self.block_widths)[:-1], axis=1)])
+        else:
+            channels = X.reshape(len(X), self.binnings[0].n_columns, -1, 1)
+            rows = Windows(channels, WindowShape((channels.shape[2], 1)))
+        return self.predictor(rows)(np.arange(len(X)))[:, 0]
 
 
 def plan_forest(
