@@ -11,6 +11,7 @@ _MODULE_OF = {
     "DeepForestRegressor": "deep_forest",
     "GCForest": "gcforest",
     "gcForest": "flat",
+    "MultiGrainedScanner": "scanning.scanner",
     "WCDForest": "weighted",
     "WCDForestClassifier": "weighted_classifier",
     "load_json": "utils.config_utils",

@@ -102,7 +102,7 @@ class LayerSettings(Section):
 
 class WindowLayerSettings(LayerSettings):
     estimators: Entries
-    n_classes: ClassCount
+    n_classes: Positive  # or, for a scanner in regression, the number of targets
     win_x: Positive
     win_y: Positive
     stride_x: Positive = 1
@@ -124,6 +124,7 @@ class GradientLayerSettings(LayerSettings):
     directions: Annotated[int, Field(ge=2, le=64)] = 8
     blur: Annotated[float, Field(ge=0.25, le=1000)] = 1.2
     stride: Positive = 2
+    deskew: bool = False
 
 
 class WeightLayerSettings(LayerSettings):
@@ -187,7 +188,8 @@ def check_against_labels(entries: list[dict[str, Any]], n_classes: int, target: 
         )
     for i, entry in enumerate(entries):
         try:
-            check_fold_count(np.bincount(target.values), int(entry["n_folds"]))
+            if target.classes is not None and target.folds is None:
+                check_fold_count(np.bincount(target.values), int(entry["n_folds"]))
             if isinstance(entry.get("class_weight"), Mapping):
                 target.class_weight_by_code(entry["class_weight"])
         except ValueError as error:

@@ -16,8 +16,12 @@ from gcforest.cascade.scoring import make_score, negative_squared_error
 from gcforest.cascade.stopping import Patience
 from gcforest.estimators.member import ENGINES, resolve_engine
 from gcforest.estimators.target import Target
+from gcforest.scanning.choosing import make_scanner, refuse_unscanned
+from gcforest.scanning.layout import KINDS
+from gcforest.scanning.recipe import after_scanning
+from gcforest.scanning.scanner import MultiGrainedScanner
 from gcforest.tables.layout import TableLayout, as_table
-from gcforest.tables.recipe import Recipe
+from gcforest.tables.recipe import Recipe, level_members
 from gcforest.tables.targets import label_target, number_target, with_folds, with_weights
 
 
@@ -145,6 +149,7 @@ class _SelfTuning(BaseDeepForest):
     """The parameters and the plan that the classifier and the regressor share."""
 
     _parameter_constraints = BaseDeepForest._parameter_constraints | {
+        "scan": [StrOptions(set(KINDS)), MultiGrainedScanner, None],
         "n_estimators": [Interval(Integral, 1, None, closed="left"), None],
         "max_layers": [Interval(Integral, 1, None, closed="left")],
         "members": [list, tuple, None],
@@ -156,6 +161,7 @@ class _SelfTuning(BaseDeepForest):
     def __init__(
         self,
         *,
+        scan: Any = None,
         n_estimators: int | None = None,
         max_layers: int = 10,
         members: Any = None,
@@ -166,6 +172,7 @@ class _SelfTuning(BaseDeepForest):
         random_state: Any = None,
         verbose: int | None = None,
     ) -> None:
+        self.scan = scan
         self.n_estimators = n_estimators
         self.max_layers = max_layers
         self.members = members
@@ -176,10 +183,36 @@ class _SelfTuning(BaseDeepForest):
         self.random_state = random_state
         self.verbose = verbose
 
+    def _read(self, X: Any) -> Any:
+        if self.scan is None:
+            refuse_unscanned(X)
+            return super()._read(X)
+        inherited = {"engine": self.engine, "n_jobs": self.n_jobs, "random_state": self.random_state}
+        self.scanner_ = make_scanner(self.scan, **inherited)
+        samples = self.scanner_.read_training_input(X)
+        self.n_features_in_ = self.scanner_.n_features_in_
+        return samples
+
+    def _fit_features(self, X: Any, target: Target, seed: int) -> list[Any]:
+        if self.scan is None:
+            return super()._fit_features(X, target, seed)
+        return self.scanner_.fit_groups(X, target)
+
+    def _features(self, X: Any) -> list[Any]:
+        if not hasattr(self, "scanner_"):
+            return super()._features(X)
+        return self.scanner_.feature_groups(X, self.n_jobs)
+
     def _plan(self, features: list[Any], target: Target, seed: int) -> CascadePlan:
-        recipe = Recipe(target, features, self.n_estimators, self.members, resolve_engine(self.engine), seed)
+        def recipe(level: int) -> Any:
+            kinds = Recipe(features[0], target, self.n_estimators).kinds(level)
+            return level_members(kinds, level, seed, resolve_engine(self.engine))
+
         score = negative_squared_error if self.scoring is None else make_score(self.scoring, target)
-        return CascadePlan(recipe, Patience(1, self.max_layers), score)
+        plan = CascadePlan(recipe, Patience(1, self.max_layers), score)
+        if self.scan is not None and self.members is None:
+            return after_scanning(plan, self.scanner_, target, self.n_estimators, self.engine, seed)
+        return plan
 
 
 class DeepForestClassifier(BaseDeepForestClassifier, _SelfTuning):
@@ -193,6 +226,7 @@ class DeepForestClassifier(BaseDeepForestClassifier, _SelfTuning):
     def __init__(
         self,
         *,
+        scan: Any = None,
         n_estimators: int | None = None,
         max_layers: int = 10,
         members: Any = None,
@@ -206,6 +240,7 @@ class DeepForestClassifier(BaseDeepForestClassifier, _SelfTuning):
         verbose: int | None = None,
     ) -> None:
         super().__init__(
+            scan=scan,
             n_estimators=n_estimators,
             max_layers=max_layers,
             members=members,

@@ -41,8 +41,15 @@ class ForeignModel:
 
         return predict
 
+    @property
+    def leave_one_out(self) -> np.ndarray | None:
+        """The training rows' held-out vectors, from a model that works them out as it is fitted."""
+        return getattr(getattr(self.wrapper, "est", None), "held_out_", None)
+
     def out_of_bag_predictor(self, rows: Rows, target: Target) -> Callable[[np.ndarray], np.ndarray]:
-        """For scikit-learn's forests. Their bags are drawn over rows, not over samples."""
+        """For such a model, or a forest of scikit-learn's, whose bags are drawn over rows, not samples."""
+        if self.leave_one_out is not None:
+            return self.leave_one_out[:, None].__getitem__
         matrix, forest = rows.matrix(np.arange(rows.n_samples)), self.wrapper.est
         totals, counts = np.zeros((len(matrix), self.n_outputs)), np.zeros((len(matrix), 1))
         for tree, bag in zip(forest.estimators_, forest.estimators_samples_, strict=True):

@@ -100,6 +100,8 @@ class Member:
         return None
 
     def has_out_of_bag(self, rows: Rows, target: Target) -> bool:
+        if isinstance(model := self.models[0], ForeignModel) and model.leave_one_out is not None:
+            return target.folds is None and rows.n_positions == 1 and "max_rows" not in self.est_args
         options = self.forest_options()
         if options is None or not options["bootstrap"] or target.folds is not None:
             return False

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
+from sklearn.ensemble import ExtraTreesRegressor, RandomForestRegressor
 from sklearn.utils import all_estimators
 
 from gcforest.estimators import sklearn_estimators as wrappers
@@ -21,6 +22,7 @@ BUILT_IN: dict[str, MemberType] = {
     "SGDClassifier": wrappers.GCSGDClassifier,
     "XGBClassifier": wrappers.GCXGBClassifier,
     "SVC": wrappers.GCSVC,
+    "WideRidgeClassifier": wrappers.GCWideRidge,
 }
 _NEEDING_A_PACKAGE: dict[str, MemberType] = {"LGBMClassifier": wrappers.GCLGBMClassifier}
 _registered: dict[str, MemberType] = {}
@@ -34,6 +36,13 @@ class Wrapping:
 
     def __call__(self, name: str, args: Mapping[str, Any]) -> BaseClassifierWrapper:
         return wrappers.SKlearnBaseClassifier(name, self.est_class, args)
+
+
+# The forests of a window layer whose targets are numbers.
+FOR_NUMBERS: dict[str, MemberType] = {
+    "RandomForestClassifier": Wrapping(RandomForestRegressor),
+    "ExtraTreesClassifier": Wrapping(ExtraTreesRegressor),
+}
 
 
 def register_estimator(est_type: str, est_class: type) -> None:

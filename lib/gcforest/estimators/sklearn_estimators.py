@@ -11,6 +11,7 @@ from sklearn.svm import SVC
 
 from gcforest.estimators.base_estimator import BaseClassifierWrapper
 from gcforest.estimators.logistic import OneVsRestLogistic
+from gcforest.estimators.wide_ridge import WideRidgeClassifier
 from gcforest.utils.files import PathLike
 
 _BOOLEANS = {"True": True, "true": True, "False": False, "false": False}
@@ -128,6 +129,11 @@ class GCSVC(SKlearnBaseClassifier):
     def _init_estimator(self) -> Any:
         est, folds = super()._init_estimator(), int(self._calibration_folds)
         return CalibratedClassifierCV(est, cv=folds, ensemble=False) if folds > 1 else est
+
+
+class GCWideRidge(SKlearnBaseClassifier):
+    def __init__(self, name: str, kwargs: Mapping[str, Any]) -> None:
+        super().__init__(name, WideRidgeClassifier, kwargs)
 
 
 class GCXGBClassifier(SKlearnBaseClassifier):

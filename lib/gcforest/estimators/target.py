@@ -27,6 +27,8 @@ class Target:
 
     @classmethod
     def from_labels(cls, y: Any, n_samples: int, name: str = "y", allow_one_class: bool = False) -> "Target":
+        if isinstance(y, Target):  # a front door has read the labels already
+            return y
         labels = _as_labels(y, n_samples, name)
         try:
             classes, codes = np.unique(labels, return_inverse=True)

@@ -13,6 +13,7 @@ from gcforest.config import GCTrainConfig, WindowLayerSettings, check_against_la
 from gcforest.data_cache import PHASES, DataCache
 from gcforest.estimators.kfold_wrapper import KFoldWrapper, fit_or_load, member_from_entry
 from gcforest.estimators.member import Member
+from gcforest.estimators.member_types import FOR_NUMBERS
 from gcforest.estimators.rows import Windows
 from gcforest.estimators.target import Target
 from gcforest.layers.base_layer import BaseLayer, Shape
@@ -81,12 +82,15 @@ class FGWinLayer(BaseLayer):
     def fit_transform(self, train_config: GCTrainConfig) -> None:
         began, cache, self.estimator1d = time.perf_counter(), self.data_cache, []
         windows = self._windows(self._inputs("train"))
-        target = Target.from_labels(cache.get("train", self.bottom_names[-1]), windows.n_samples)
+        target = Target.from_labels(cache.get_lazily("train", self.bottom_names[-1]), windows.n_samples)
         self.check_labels(target)
         members = [
             member_from_entry(entry, f"{top}/", train_config.random_state, self.engine)
             for top, entry in zip(self.top_names, self.settings.estimators, strict=True)
         ]
+        if target.classes is None:
+            for member, entry in zip(members, self.settings.estimators, strict=True):
+                member.est_class = FOR_NUMBERS[entry["type"]]
         folder: Any = train_config.model_cache_dir
         if folder is None and any(cache.cache_in_disk("train", top) for top in self.top_names):
             folder = Path(cache.cache_dir or "", "models")  # a cached top is no use without its models
