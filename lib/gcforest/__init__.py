@@ -14,6 +14,10 @@ _MODULE_OF = {
     "MultiGrainedScanner": "scanning.scanner",
     "WCDForest": "weighted",
     "WCDForestClassifier": "weighted_classifier",
+    "plot_history": "inspection.plots",
+    "plot_importances": "inspection.plots",
+    "class_evidence": "inspection.evidence",
+    "plot_evidence": "inspection.evidence",
     "load_json": "utils.config_utils",
     "register_estimator": "estimators.member_types",
 }

@@ -1,5 +1,7 @@
 """Deep forests as scikit-learn estimators."""
 
+import math
+from collections.abc import Sequence
 from numbers import Integral
 from typing import Any, Self
 
@@ -7,33 +9,37 @@ import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin, TransformerMixin
 from sklearn.utils import Tags, check_random_state
 from sklearn.utils._param_validation import Interval, StrOptions
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import _check_feature_names_in, check_is_fitted, validate_data
 
-from gcforest.cascade.flow import Flow
+from gcforest.cascade.importance import feature_importances
 from gcforest.cascade.loop import Cascade, Grown
 from gcforest.cascade.plan import CascadePlan
-from gcforest.cascade.scoring import make_score, negative_squared_error
-from gcforest.cascade.stopping import Patience
 from gcforest.estimators.member import ENGINES, resolve_engine
+from gcforest.estimators.rows import chunks
 from gcforest.estimators.target import Target
 from gcforest.scanning.choosing import make_scanner, refuse_unscanned
 from gcforest.scanning.layout import KINDS
 from gcforest.scanning.recipe import after_scanning
 from gcforest.scanning.scanner import MultiGrainedScanner
 from gcforest.tables.layout import TableLayout, as_table
-from gcforest.tables.recipe import Recipe, level_members
+from gcforest.tables.planning import Planner
 from gcforest.tables.targets import label_target, number_target, with_folds, with_weights
+from gcforest.utils.progress import showing_progress, write_line
+
+# New samples pass through the cascade in chunks of about this many features.
+_CHUNK_VALUES = 1 << 25
 
 
 class BaseDeepForest(TransformerMixin, BaseEstimator):
     """Fitting and predicting as small steps, which a subclass may replace one by one.
 
     Fitting is `_read`, `_target`, `_fit_features`, `_plan`, `_grow`. Predicting is `_features`, then the
-    cascade. The steps in this class read only the parameters `random_state` and `n_jobs`.
+    cascade. The steps in this class read only the parameters `random_state`, `n_jobs` and `verbose`.
     """
 
     random_state: Any
     n_jobs: int | None
+    verbose: int | None = None
     _parameter_constraints: dict[str, list[Any]] = {
         "engine": [StrOptions(set(ENGINES)), None],
         "n_jobs": [
@@ -57,7 +63,14 @@ class BaseDeepForest(TransformerMixin, BaseEstimator):
 
     def transform(self, X: Any) -> np.ndarray:
         """The learned features: the vectors of the last level's members, side by side."""
-        return self._run(X).encoding
+        return self._run(X, "encoding")
+
+    def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
+        """A name for each column of `transform`: its member, then its class or target."""
+        check_is_fitted(self)
+        _check_feature_names_in(self, input_features, generate_names=False)
+        members, outputs = self.cascade_.levels[-1].members, self._output_names()
+        return np.array([f"{member.name}_{output}" for member in members for output in outputs], object)
 
     @property
     def n_layers_(self) -> int:
@@ -89,8 +102,9 @@ class BaseDeepForest(TransformerMixin, BaseEstimator):
         seed = int(check_random_state(self.random_state).randint(2**31 - 1))
         X = self._read(X)
         target = self._target(X, y, sample_weight, groups, seed)
-        features = self._fit_features(X, target, seed)
-        return self._grow(self._plan(features, target, seed), features, target)
+        with showing_progress(self.verbose):
+            features = self._fit_features(X, target, seed)
+            return self._grow(self._plan(features, target, seed), features, target)
 
     def _read(self, X: Any) -> Any:
         """The training input, checked, as something that has a `shape`."""
@@ -116,11 +130,25 @@ class BaseDeepForest(TransformerMixin, BaseEstimator):
 
     def _grow(self, plan: CascadePlan, features: list[Any], target: Target) -> Grown:
         self.cascade_ = Cascade()
-        return self.cascade_.fit(plan, features, target, n_jobs=self.n_jobs)
+        return self.cascade_.fit(plan, features, target, n_jobs=self.n_jobs, on_level=self._report)
 
-    def _run(self, X: Any) -> Flow:
-        check_is_fitted(self)
-        return self.cascade_.run(self._features(X), self.n_jobs)
+    def _report(self, grown: Grown) -> None:
+        if self.verbose:
+            figures = ", ".join(f"{key} {value:.4g}" for key, value in self.cascade_.history[-1].items())
+            write_line(f"level {grown.index + 1}: held-out {figures}")
+
+    def _run(self, X: Any, outcome: str = "exact_prediction") -> np.ndarray:
+        """That attribute of the samples' flow past the last level."""
+        if not self.__sklearn_is_fitted__():  # spares each call the slower check
+            check_is_fitted(self)
+        groups = self._features(X)
+        n_samples, width = groups[0].shape[0], sum(math.prod(group.shape[1:]) for group in groups)
+        runs = list(chunks(n_samples, _CHUNK_VALUES // width))
+        parts = [groups] if len(runs) == 1 else ([group[run] for group in groups] for run in runs)
+        return np.concatenate([getattr(self.cascade_.run(part, self.n_jobs), outcome) for part in parts])
+
+    def _output_names(self) -> Sequence[Any]:
+        raise NotImplementedError
 
 
 class BaseDeepForestClassifier(ClassifierMixin, BaseDeepForest):
@@ -131,13 +159,16 @@ class BaseDeepForestClassifier(ClassifierMixin, BaseDeepForest):
 
     def predict_proba(self, X: Any) -> np.ndarray:
         """A probability for each class, in the order of `classes_`."""
-        proba = self._run(X).exact_prediction
+        proba = self._run(X)
         return proba / proba.sum(axis=1, keepdims=True)
 
     def predict(self, X: Any) -> np.ndarray:
         """The most probable label of each row."""
         best = self.predict_proba(X).argmax(axis=1)
         return self.classes_[best]
+
+    def _output_names(self) -> Sequence[Any]:
+        return self.classes_
 
     def _target(self, X: Any, y: Any, sample_weight: Any, groups: Any, seed: int) -> Target:
         target = with_weights(label_target(y, X.shape[0]), sample_weight, self.class_weight)
@@ -204,15 +235,28 @@ class _SelfTuning(BaseDeepForest):
         return self.scanner_.feature_groups(X, self.n_jobs)
 
     def _plan(self, features: list[Any], target: Target, seed: int) -> CascadePlan:
-        def recipe(level: int) -> Any:
-            kinds = Recipe(features[0], target, self.n_estimators).kinds(level)
-            return level_members(kinds, level, seed, resolve_engine(self.engine))
-
-        score = negative_squared_error if self.scoring is None else make_score(self.scoring, target)
-        plan = CascadePlan(recipe, Patience(1, self.max_layers), score)
+        screening, engine = getattr(self, "screening", False), resolve_engine(self.engine)
+        planner = Planner(
+            self.n_estimators, self.max_layers, self.members, self.scoring, screening, engine, seed
+        )
         if self.scan is not None and self.members is None:
+            plan = planner.plan(features, target)
             return after_scanning(plan, self.scanner_, target, self.n_estimators, self.engine, seed)
-        return plan
+        return planner.audited_plan(features, target, self.n_jobs)
+
+    @property
+    def feature_importances_(self) -> np.ndarray:
+        """Each input column's share in the model, with what reaches later levels through class vectors."""
+        check_is_fitted(self)
+        if hasattr(self, "scanner_"):
+            raise AttributeError("feature_importances_ is for tables, and this model scans its input")
+        sources = self.layout_.sources
+        shares = feature_importances(self.cascade_.levels, max(1, len(sources)), len(self._output_names()))
+        if shares is None:
+            raise AttributeError(
+                "feature_importances_ needs members that have it; use permutation_importance"
+            )
+        return np.bincount(sources, shares[: len(sources)], self.n_features_in_).astype(float)
 
 
 class DeepForestClassifier(BaseDeepForestClassifier, _SelfTuning):
@@ -260,13 +304,16 @@ class DeepForestRegressor(RegressorMixin, _SelfTuning):
 
     def predict(self, X: Any) -> np.ndarray:
         """A number for each row or, after a fit on several targets, a row of numbers."""
-        values = self._run(X).exact_prediction
+        values = self._run(X)
         return values[:, 0] if self.n_outputs_ == 1 else values
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.target_tags.multi_output = True
         return tags
+
+    def _output_names(self) -> Sequence[Any]:
+        return range(self.n_outputs_)
 
     def _target(self, X: Any, y: Any, sample_weight: Any, groups: Any, seed: int) -> Target:
         target = with_weights(number_target(y, X.shape[0]), sample_weight)

@@ -14,6 +14,7 @@ from gcforest.cascade.scoring import accuracy
 from gcforest.estimators.rows import Block
 from gcforest.estimators.stage import fit_members, held_out_vectors, predict_vectors
 from gcforest.estimators.target import Target
+from gcforest.utils.progress import start_step
 
 LOGGER = logging.getLogger(__name__)
 
@@ -58,8 +59,9 @@ class Cascade:
         scores: list[float] = []
         try:
             while not scores or not plan.stopping.done(scores):
+                start_step(f"level {len(scores) + 1}")
                 began = time.perf_counter()
-                grown = _grow_level(plan, grown, target, n_jobs)
+                grown = grow_level(plan, grown, target, n_jobs)
                 record = self._record(plan, grown, target, test_target, time.perf_counter() - began)
                 scores.append(record["test_score" if plan.stop_by_test else "score"])
                 if plan.stopping.best(scores) == grown.index:
@@ -82,9 +84,7 @@ class Cascade:
         return flow
 
     def _start(self, groups: Sequence[np.ndarray]) -> Flow:
-        return Flow(
-            [Block(group) for group in groups], self.wiring, np.float64 if self.regression else np.float32
-        )
+        return start(groups, self.wiring, self.regression)
 
     def _record(
         self, plan: CascadePlan, grown: Grown, target: Target, test_target: Target | None, seconds: float
@@ -92,7 +92,7 @@ class Cascade:
         record = {"score": plan.score(target, grown.train.exact_prediction), "seconds": seconds}
         parts = [] if plan.score is accuracy else [f"held-out score {record['score']:.5g}"]
         if not self.regression:
-            record["accuracy"] = grown.train.passed[-1].accuracy
+            record["accuracy"] = accuracy(target, grown.train.means[-1])
             parts.append(f"held-out accuracy {record['accuracy']:.2%}")
         if grown.test is not None and test_target is not None:
             record["test_score"] = plan.score(test_target, grown.test.exact_prediction)
@@ -103,7 +103,11 @@ class Cascade:
         return record
 
 
-def _grow_level(plan: CascadePlan, last: Grown, target: Target, n_jobs: int | None) -> Grown:
+def start(groups: Sequence[np.ndarray], wiring: Wiring, regression: bool) -> Flow:
+    return Flow([Block(group) for group in groups], wiring, np.float64 if regression else np.float32)
+
+
+def grow_level(plan: CascadePlan, last: Grown, target: Target, n_jobs: int | None) -> Grown:
     members, table = plan.members(last.index + 1), last.train.next_input()
     previous = last.train.previous
     if last.train.staying is not None:

@@ -12,7 +12,7 @@ _LEAST_OF_LARGEST_CLASS = 10
 
 
 def exit_confidence(target: Target, proba: np.ndarray) -> float | None:
-    """The confidence above which held-out predictions are nearly always right; None if nobody should leave."""
+    """The confidence above which held-out predictions are nearly always right; None if all should stay."""
     confidence = proba.max(axis=1)
     order = np.argsort(-confidence, kind="stable")
     weights = np.ones(len(order)) if target.weights is None else target.weights[order]

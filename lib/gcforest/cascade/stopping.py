@@ -26,3 +26,20 @@ class Patience:
 
     def done(self, scores: Sequence[float]) -> bool:
         return len(scores) == self.max_levels or 0 < self.rounds <= len(scores) - 1 - self.best(scores)
+
+
+@dataclass(frozen=True)
+class LeastGain:
+    """For scores that are minus an error. Growth ends once a level cuts it by less than `share`."""
+
+    share: float
+    max_levels: int
+
+    def best(self, scores: Sequence[float]) -> int:
+        for level in range(1, len(scores)):
+            if not scores[level] > scores[level - 1] * (1 - self.share):
+                return level - 1
+        return len(scores) - 1
+
+    def done(self, scores: Sequence[float]) -> bool:
+        return len(scores) == self.max_levels or scores[-1] == 0 or self.best(scores) < len(scores) - 1

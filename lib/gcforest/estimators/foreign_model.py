@@ -51,9 +51,9 @@ class ForeignModel:
         if self.leave_one_out is not None:
             return self.leave_one_out[:, None].__getitem__
         matrix, forest = rows.matrix(np.arange(rows.n_samples)), self.wrapper.est
-        totals, counts = np.zeros((len(matrix), self.n_outputs)), np.zeros((len(matrix), 1))
+        totals, counts = np.zeros((matrix.shape[0], self.n_outputs)), np.zeros((matrix.shape[0], 1))
         for tree, bag in zip(forest.estimators_, forest.estimators_samples_, strict=True):
-            unseen = np.bincount(bag, minlength=len(matrix)) == 0
+            unseen = np.bincount(bag, minlength=matrix.shape[0]) == 0
             if unseen.any():
                 totals[unseen] += self._vectors(tree, matrix[unseen])
                 counts[unseen] += 1
@@ -62,11 +62,11 @@ class ForeignModel:
 
     def _vectors(self, model: Any, matrix: np.ndarray) -> np.ndarray:
         if self.columns is None:
-            return model.predict(matrix).reshape(len(matrix), -1)
-        proba = model.predict_proba(matrix) if len(self.columns) > 1 else np.ones((len(matrix), 1))
+            return model.predict(matrix).reshape(matrix.shape[0], -1)
+        proba = model.predict_proba(matrix) if len(self.columns) > 1 else np.ones((matrix.shape[0], 1))
         if len(self.columns) == self.n_outputs:
             return proba
-        vectors = np.zeros((len(matrix), self.n_outputs), proba.dtype)
+        vectors = np.zeros((matrix.shape[0], self.n_outputs), proba.dtype)
         vectors[:, self.columns] = proba
         return vectors
 

@@ -3,8 +3,10 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from typing import Any
 
 import numpy as np
+from scipy import sparse
 
 from gcforest.trees.binning import NARROW_BINS, NARROW_WIDTH, Binning, fit_binning
 from gcforest.trees.coded import CodedRows, empty_codes
@@ -15,6 +17,7 @@ Binnings = tuple[Binning, ...]
 _BYTE_BINS = 256
 # Temporary copies hold at most about this many values.
 _CHUNK_VALUES = 1 << 22
+_SPARSE_BIN_VALUES = 32
 
 
 def chunks(length: int, size: int) -> Iterator[slice]:
@@ -22,8 +25,19 @@ def chunks(length: int, size: int) -> Iterator[slice]:
     return (slice(start, min(start + size, length)) for start in range(0, length, size))
 
 
-def _has_missing(values: np.ndarray) -> bool:
+def _has_missing(values: Any) -> bool:
     return values.dtype.kind == "f" and bool(np.isnan(values.min()))
+
+
+def _typical_values(matrix: Any) -> np.ndarray:
+    """A small dense table to fit a sparse one's bins on: for each column, zeros and some stored values."""
+    columns = matrix.tocsc()
+    counts = np.diff(columns.indptr).astype(np.int64)
+    places = columns.indptr[:-1] + np.arange(_SPARSE_BIN_VALUES)[:, None] * counts // _SPARSE_BIN_VALUES
+    table = np.zeros((2 * _SPARSE_BIN_VALUES + 1, len(counts)), matrix.dtype)
+    table[:_SPARSE_BIN_VALUES, counts > 0] = columns.data[places[:, counts > 0]]
+    table[0, matrix.indices[np.isnan(matrix.data)]] = np.nan
+    return table
 
 
 class Rows(ABC):
@@ -60,10 +74,11 @@ class Rows(ABC):
 
 
 class Block:
-    """Columns of a table. A block that several levels read is binned and coded only once."""
+    """Columns of a table, dense or CSR. A block that several levels read is binned and coded only once."""
 
-    def __init__(self, values: np.ndarray) -> None:
-        self.values = values.reshape(len(values), -1)
+    def __init__(self, values: Any) -> None:
+        self.is_sparse = sparse.issparse(values)
+        self.values = values if self.is_sparse else values.reshape(len(values), -1)
         self._binnings: dict[int, Binning] = {}
         self._codes: tuple[Binning, np.ndarray] | None = None
 
@@ -71,23 +86,34 @@ class Block:
         if self.values.dtype == np.uint8:
             max_bins = _BYTE_BINS
         if max_bins not in self._binnings:
-            self._binnings[max_bins] = fit_binning(self.values, max_bins)
+            values = _typical_values(self.values) if self.is_sparse else self.values
+            self._binnings[max_bins] = fit_binning(values, max_bins)
         return self._binnings[max_bins]
 
     def codes(self, binning: Binning) -> np.ndarray:
         if self._codes is None or self._codes[0] is not binning:
-            self._codes = binning, binning.encode(self.values)
+            self._codes = binning, self._encode(binning)
         return self._codes[1]
+
+    def _encode(self, binning: Binning) -> np.ndarray:
+        if not self.is_sparse:
+            return binning.encode(self.values)
+        codes = np.empty((self.values.shape[0], binning.width), binning.dtype)
+        for chunk in chunks(len(codes), _CHUNK_VALUES // binning.width):
+            binning.encode(self.values[chunk].toarray(), out=codes[chunk])
+        return codes
 
 
 class Table(Rows):
     """Blocks side by side: one window for each sample."""
 
     def __init__(self, blocks: Sequence[Block]) -> None:
-        super().__init__(len(blocks[0].values), 1, sum(block.values.shape[1] for block in blocks))
+        super().__init__(blocks[0].values.shape[0], 1, sum(block.values.shape[1] for block in blocks))
         self.blocks = blocks
 
     def matrix(self, samples: np.ndarray, positions: np.ndarray | None = None) -> np.ndarray:
+        if any(block.is_sparse for block in self.blocks):
+            return sparse.hstack([sparse.csr_array(block.values[samples]) for block in self.blocks], "csr")
         dtype = np.result_type(np.float32, *(block.values.dtype for block in self.blocks))
         matrix = np.empty((len(samples), self.n_features), dtype)
         for chunk in chunks(len(samples), _CHUNK_VALUES // self.n_features):

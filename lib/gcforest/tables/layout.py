@@ -15,6 +15,9 @@ from gcforest.utils.inputs import as_array
 # A sparse table stays sparse if it has more cells than this, and few of them are filled.
 _MOST_DENSE_CELLS = 1 << 22
 _MOST_SPARSE_SHARE = 0.25
+# The trees read a byte for each cell, so of a very wide sparse table only the fullest columns are kept.
+_MOST_SPARSE_CELLS = 1 << 29
+_LEAST_SPARSE_COLUMNS = 2000
 
 
 def as_table(X: Any) -> Any:
@@ -41,7 +44,7 @@ class TableLayout:
     n_columns: int
     labels: list[str] | None = None  # of a DataFrame's columns
     columns: list[Column] | None = None
-    is_sparse: bool = False
+    sparse_columns: np.ndarray | None = None  # those that are kept, if the matrix is sparse
 
     @classmethod
     def fit(cls, table: Any, target: Target, seed: int) -> tuple["TableLayout", Any]:
@@ -49,7 +52,8 @@ class TableLayout:
         if not isinstance(table, pd.DataFrame):
             cells = table.shape[0] * table.shape[1]
             is_large = sparse.issparse(table) and cells > _MOST_DENSE_CELLS
-            layout = cls(table.shape[1], is_sparse=is_large and table.nnz < _MOST_SPARSE_SHARE * cells)
+            stays_sparse = is_large and table.nnz < _MOST_SPARSE_SHARE * cells
+            layout = cls(table.shape[1], sparse_columns=_fullest_columns(table) if stays_sparse else None)
             return layout, layout.encode(table)
         columns, parts = zip(*(fit_column(values, target, seed) for _, values in table.items()), strict=True)
         plain = all(column.kind == "number" for column in columns)
@@ -59,6 +63,8 @@ class TableLayout:
     @property
     def sources(self) -> np.ndarray:
         """For each feature of the matrix, the user's column that it came from."""
+        if self.sparse_columns is not None:
+            return self.sparse_columns
         widths = 1 if self.columns is None else [column.width for column in self.columns]
         return np.repeat(np.arange(self.n_columns), widths)
 
@@ -81,12 +87,18 @@ class TableLayout:
             table = _side_by_side([column.encode(values) for column, (_, values) in pairs])
         elif is_frame:
             table = table.to_numpy(np.result_type(*set(table.dtypes)))
-        if not self.is_sparse:
+        if self.sparse_columns is None:
             return as_array(table)
         matrix = sparse.csr_array(table, dtype=np.float32)
         if np.isinf(matrix.data).any():
             raise ValueError("X holds an infinity; use NaN for a missing value")
-        return matrix
+        return matrix[:, self.sparse_columns]
+
+
+def _fullest_columns(matrix: Any) -> np.ndarray:
+    counts = np.bincount(matrix.indices, minlength=matrix.shape[1])
+    room = max(_LEAST_SPARSE_COLUMNS, _MOST_SPARSE_CELLS // matrix.shape[0])
+    return np.sort(np.argsort(-counts, kind="stable")[: np.clip(np.count_nonzero(counts), 1, room)])
 
 
 def _holds_plain_numbers(frame: pd.DataFrame) -> bool:

@@ -1,38 +1,145 @@
-"""The members of each level: the defaults, or the user's own."""
+"""The default members of each level, chosen from the table's size and shape.
 
-from collections.abc import Sequence
+The first level tries unlike models, and the blend keeps those that help. Later levels are forests, which
+learn where each of them is to be trusted.
+"""
+
+import math
 from dataclasses import dataclass
 from typing import Any
 
-from sklearn import ensemble
+import numpy as np
+from scipy import sparse
+from sklearn import ensemble, linear_model
 
 from gcforest.estimators.member import Member
 from gcforest.estimators.member_types import Wrapping
 from gcforest.estimators.seeds import member_seed
 from gcforest.estimators.target import Target
+from gcforest.tables.ridge import WaveRidgeClassifier, WaveRidgeRegressor
+
+# By name, each member's class and arguments.
+Kinds = dict[str, tuple[Any, dict[str, Any]]]
+
+_SMALL_ROWS = 2000
+_LARGE_ROWS = 100_000
+_LEAST_ROWS_BESIDES_FORESTS = 30
+_WAVES = 256
+_RIDGE_ROWS = 5000
+_RIDGE_SYSTEM = 1200  # the lesser of rows and columns
+_RIDGE_VALUES = 1 << 24
+_BOOSTING_ROWS = 200_000
+_BOOSTING_TREES_A_ROUND = 5
+_BOOSTING_HISTOGRAMS = 300  # columns times trees a round
+_FLOAT32_REACH = 1e30
+
+
+def level_members(kinds: Kinds, level: int, seed: int, engine: str) -> list[Member]:
+    return [
+        Member(name, 1, Wrapping(kind), args, member_seed(seed, f"{level}/{name}"), engine)
+        for name, (kind, args) in kinds.items()
+    ]
 
 
 @dataclass(frozen=True)
 class Recipe:
-    """Call it with a level's index for that level's unfitted members."""
+    """`matrix` is the table. A `light` recipe has half the trees and no boosting."""
 
+    matrix: Any
     target: Target
-    groups: Sequence[Any]
-    n_trees: int | None
-    estimators: Sequence[Any] | None
-    engine: str
-    seed: int
+    n_trees: int | None = None
+    light: bool = False
 
-    def __call__(self, level: int) -> list[Member]:
-        regression = self.target.classes is None
-        kinds = {
-            "random_forest": ensemble.RandomForestRegressor
-            if regression
-            else ensemble.RandomForestClassifier,
-            "extra_trees": ensemble.ExtraTreesRegressor if regression else ensemble.ExtraTreesClassifier,
+    def kinds(self, level: int) -> Kinds:
+        kinds = self._forests(level)
+        if level == 0 and self._can_fit_other_models():
+            kinds |= (
+                self._sparse_linear() if sparse.issparse(self.matrix) else self._ridges() | self._boosting()
+            )
+        return kinds
+
+    @property
+    def _regression(self) -> bool:
+        return self.target.classes is None
+
+    def _can_fit_other_models(self) -> bool:
+        """Forests take anything; the others need some rows in every fold, and numbers of a usual size."""
+        target = self.target
+        if not self._regression and not 1 < target.n_outputs <= len(target) / 3:
+            return False
+        values = self.matrix.data if sparse.issparse(self.matrix) else self.matrix
+        reach = max(_reach(values), _reach(target.values))
+        return target.effective_size >= _LEAST_ROWS_BESIDES_FORESTS and reach < _FLOAT32_REACH
+
+    def _forests(self, level: int) -> Kinds:
+        n_rows, n_columns = self.matrix.shape
+        width = n_columns + (2 * self.target.n_outputs if level else 0)
+        root = math.sqrt(width)
+        if self._regression:
+            classes = ensemble.RandomForestRegressor, ensemble.ExtraTreesRegressor
+            few, many, least_split = min(0.4 * width, 3 * root), min(0.7 * width, 4 * root), 5
+        else:
+            classes = ensemble.RandomForestClassifier, ensemble.ExtraTreesClassifier  # type: ignore[assignment]
+            few, many, least_split = root, 2 * root, 2
+        trees = 200 if n_rows <= _SMALL_ROWS else 100
+        # Votes spread over many classes need more trees to settle.
+        extra = 400 if not self._regression and self.target.n_outputs > 2 and n_rows <= _LARGE_ROWS else trees
+        best = {"n_estimators": trees, "max_features": max(1, round(few)), "min_samples_split": least_split}
+        random = best | {"n_estimators": extra}
+        if level or self._regression:
+            random["max_features"] = max(1, min(width, round(many)))
+        if level:
+            best["min_samples_leaf"] = max(3, int(math.sqrt(n_rows) / 8))
+        for args in (best, random):
+            args["n_estimators"] = max(1, (self.n_trees or args["n_estimators"]) // (1 + self.light))
+            args["bootstrap"] = True
+        return {"random_forest": (classes[0], best), "extra_trees": (classes[1], random)}
+
+    def _ridges(self) -> Kinds:
+        n_rows, n_columns = self.matrix.shape
+        rows = min(n_rows, _RIDGE_ROWS)
+        if min(rows, n_columns) > _RIDGE_SYSTEM or rows * n_columns > _RIDGE_VALUES:
+            return {}
+        kind = WaveRidgeRegressor if self._regression else WaveRidgeClassifier
+        limit = {"max_rows": rows} if rows < n_rows else {}
+        kinds: Kinds = {"linear": (kind, limit)}
+        if n_columns <= _WAVES:
+            kinds["smooth"] = kind, limit | {"n_waves": _WAVES}
+        return kinds
+
+    def _sparse_linear(self) -> Kinds:
+        # The penalties suit rows of length 1, as TF-IDF has them; NaN makes the comparison false.
+        square_length = float(np.square(self.matrix.data, dtype=float).sum()) / self.matrix.shape[0]
+        if not square_length > 0:
+            return {}
+        if self._regression:
+            return {"linear": (linear_model.Ridge, {"alpha": square_length})}
+        return {"linear": (linear_model.LogisticRegression, {"C": 10 / square_length, "max_iter": 500})}
+
+    def _boosting(self) -> Kinds:
+        """XGBoost grows a tree for each output in each round, so it is affordable only with few of them."""
+        (n_rows, n_columns), n_outputs = self.matrix.shape, self.target.n_outputs
+        trees = 1 if n_outputs == 2 and not self._regression else n_outputs
+        affordable = trees <= _BOOSTING_TREES_A_ROUND and trees * n_columns <= _BOOSTING_HISTOGRAMS
+        if self.light or not affordable or n_rows < 500 * trees:
+            return {}
+        import xgboost  # slow to import
+
+        if n_rows < 5000:
+            args = {"n_estimators": 100, "max_depth": 4, "max_bin": 64}
+        else:
+            args = {"n_estimators": 200, "max_depth": 6}
+        shared = {
+            "learning_rate": 0.1,
+            "colsample_bytree": 0.8,
+            "min_child_weight": 3,
+            "max_rows": _BOOSTING_ROWS,
         }
-        args = {"n_estimators": self.n_trees or 100, "bootstrap": True}
-        return [
-            Member(name, 1, Wrapping(kind), args, member_seed(self.seed, f"{level}/{name}"), self.engine)
-            for name, kind in kinds.items()
-        ]
+        kind = xgboost.XGBRegressor if self._regression else xgboost.XGBClassifier
+        return {"boosting": (kind, args | shared | {"importance_type": "total_gain"})}
+
+
+def _reach(values: np.ndarray) -> float:
+    """The greatest size among the values that are not missing."""
+    values = values.ravel("K")
+    return max(-float(np.fmin.reduce(values, initial=0)), float(np.fmax.reduce(values, initial=0)))
