@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
 from gcforest import GCForest
-from gcforest.layers.fg_gradient_layer import edge_maps
+from gcforest.layers.fg_gradient_layer import edge_maps, upright
 from gcforest.layers.fg_pool_layer import pool
 
 sizes = st.tuples(st.integers(1, 9), st.integers(1, 9))
@@ -36,6 +36,13 @@ def test_edge_maps_ignore_contrast_other_samples_and_missing_pixels():
     assert_allclose(edge_maps(images * 1e200 + 1e201).astype(int), maps, atol=1)
     assert_array_equal(edge_maps(images[1:2]), maps[1:2])
     assert not edge_maps(np.where(images > 0.5, np.nan, 1.0)).any()
+
+
+@pytest.mark.parametrize("paper", [0, 1])
+def test_a_slanted_stroke_is_set_upright(paper):
+    slanted, expected = np.full((2, 1, 1, 7, 11), float(paper))
+    slanted[0, 0, np.arange(1, 6), np.arange(1, 6)] = expected[0, 0, 1:6, 5] = 1 - paper
+    assert_allclose(upright(slanted), expected, atol=1e-9)
 
 
 def test_a_sequence_of_several_channels_is_scanned(caplog):

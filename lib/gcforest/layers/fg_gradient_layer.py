@@ -1,7 +1,6 @@
 """The layer that turns images into maps of edge strength by direction."""
 
 from collections.abc import Sequence
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -35,25 +34,25 @@ class FGGradientLayer(OneTopForEachBottom):
 
     def forward(self, inputs: Sequence[Any]) -> list[Any]:
         settings = self.settings
-        convert = partial(
-            edge_maps,
-            directions=settings.directions,
-            blur=settings.blur,
-            stride=settings.stride,
-            n_jobs=self.n_jobs,
-        )
-        return [convert(np.asarray(images)) for images in inputs]
+        options = settings.directions, settings.blur, settings.stride, settings.deskew, self.n_jobs
+        return [edge_maps(np.asarray(images), *options) for images in inputs]
 
 
 def edge_maps(
-    images: np.ndarray, directions: int = 8, blur: float = 1.2, stride: int = 2, n_jobs: int | None = None
+    images: np.ndarray,
+    directions: int = 8,
+    blur: float = 1.2,
+    stride: int = 2,
+    deskew: bool = False,
+    n_jobs: int | None = None,
 ) -> np.ndarray:
     """Edge strength in each of `directions`, blurred by a Gaussian of `blur` pixels, at every `stride`."""
     down, across = (_blur_matrix(length, blur, stride) for length in images.shape[2:])
     maps = np.empty((len(images), directions, len(down), len(across)), np.uint8)
 
     def fill(chunk: slice) -> None:
-        blurred = down @ _edges_by_direction(images[chunk], directions) @ across.T
+        pixels = images[chunk].astype(np.float64)
+        blurred = down @ _edges_by_direction(upright(pixels) if deskew else pixels, directions) @ across.T
         typical = np.sqrt(np.square(blurred).mean(axis=(1, 2, 3), keepdims=True))
         maps[chunk] = np.minimum(np.sqrt(blurred / np.maximum(typical, 1e-30)) * _TYPICAL_CODE, 255)
 
@@ -63,9 +62,27 @@ def edge_maps(
     return maps
 
 
+def upright(images: np.ndarray) -> np.ndarray:
+    """Slide each row sideways so that the ink, whatever differs from the border, is centred and unslanted."""
+    height, width = images.shape[2:]
+    grey = np.nan_to_num(images).mean(axis=1)
+    ink = np.abs(grey - np.median(np.hstack([grey[:, 0], grey[:, -1]]), axis=1)[:, None, None])
+    ink /= np.maximum(ink.sum(axis=(1, 2), keepdims=True), np.finfo(float).tiny)
+    columns, by_row = np.arange(width), ink.sum(axis=2)
+    sideways = (ink * (columns - (width - 1) / 2)).sum(axis=2)
+    below_centre = np.arange(height) - (by_row * np.arange(height)).sum(axis=1, keepdims=True)
+    spread = (by_row * below_centre**2).sum(axis=1, keepdims=True)
+    slant = (sideways * below_centre).sum(axis=1, keepdims=True) / np.maximum(spread, 1)
+    shifts = slant * below_centre + sideways.sum(axis=1, keepdims=True)
+    sources = np.clip(shifts[:, None, :, None] + columns, 0, width - 1)
+    left = sources.astype(np.intp)
+    low, high = (np.take_along_axis(images, at, axis=3) for at in (left, np.minimum(left + 1, width - 1)))
+    return low + (high - low) * (sources - left)
+
+
 def _edges_by_direction(images: np.ndarray, directions: int) -> np.ndarray:
     """Each gradient's length, shared between the two nearest directions and summed over the channels."""
-    padded = np.pad(images.astype(np.float64), [(0, 0), (0, 0), (1, 1), (1, 1)], mode="edge")
+    padded = np.pad(images, [(0, 0), (0, 0), (1, 1), (1, 1)], mode="edge")
     steps = np.stack(
         [padded[:, :, 2:, 1:-1] - padded[:, :, :-2, 1:-1], padded[:, :, 1:-1, 2:] - padded[:, :, 1:-1, :-2]]
     )
