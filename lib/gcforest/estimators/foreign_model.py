@@ -49,7 +49,7 @@ class ForeignModel:
     def out_of_bag_predictor(self, rows: Rows, target: Target) -> Callable[[np.ndarray], np.ndarray]:
         """For such a model, or a forest of scikit-learn's, whose bags are drawn over rows, not samples."""
         if self.leave_one_out is not None:
-            return self.leave_one_out[:, None].__getitem__
+            return self._with_every_class(self.leave_one_out)[:, None].__getitem__
         matrix, forest = rows.matrix(np.arange(rows.n_samples)), self.wrapper.est
         totals, counts = np.zeros((matrix.shape[0], self.n_outputs)), np.zeros((matrix.shape[0], 1))
         for tree, bag in zip(forest.estimators_, forest.estimators_samples_, strict=True):
@@ -64,9 +64,12 @@ class ForeignModel:
         if self.columns is None:
             return model.predict(matrix).reshape(matrix.shape[0], -1)
         proba = model.predict_proba(matrix) if len(self.columns) > 1 else np.ones((matrix.shape[0], 1))
-        if len(self.columns) == self.n_outputs:
+        return self._with_every_class(proba)
+
+    def _with_every_class(self, proba: np.ndarray) -> np.ndarray:
+        if self.columns is None or len(self.columns) == self.n_outputs:
             return proba
-        vectors = np.zeros((matrix.shape[0], self.n_outputs), proba.dtype)
+        vectors = np.zeros((len(proba), self.n_outputs), proba.dtype)
         vectors[:, self.columns] = proba
         return vectors
 
