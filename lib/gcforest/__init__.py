@@ -18,6 +18,8 @@ _MODULE_OF = {
     "plot_importances": "inspection.plots",
     "class_evidence": "inspection.evidence",
     "plot_evidence": "inspection.evidence",
+    "load": "storage",
+    "save": "storage",
     "load_json": "utils.config_utils",
     "register_estimator": "estimators.member_types",
 }

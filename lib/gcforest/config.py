@@ -155,6 +155,7 @@ class TrainSettings(Section):
     random_state: int | None = 0
     keep_model_in_mem: bool = True
     model_cache_dir: Folder = None
+    checkpoint_dir: Folder = None
     phases: list[Literal["train", "test"]] = ["train", "test"]
     data_cache: dict[str, Any] = {}
 
@@ -167,6 +168,7 @@ class GCTrainConfig:
         self.random_state = settings.random_state
         self.keep_model_in_mem = settings.keep_model_in_mem
         self.model_cache_dir = settings.model_cache_dir
+        self.checkpoint_dir = settings.checkpoint_dir
         self.phases = settings.phases
         self.data_cache = DataCache(
             parse(DataCacheSettings, settings.data_cache, "train.data_cache").model_dump()

@@ -1,13 +1,14 @@
 """Deep forests as scikit-learn estimators."""
 
 import math
+import os
 from collections.abc import Sequence
 from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin, TransformerMixin
-from sklearn.utils import Tags, check_random_state
+from sklearn.utils import Tags
 from sklearn.utils._param_validation import Interval, StrOptions
 from sklearn.utils.validation import _check_feature_names_in, check_is_fitted, validate_data
 
@@ -15,8 +16,10 @@ from gcforest.cascade.importance import feature_importances
 from gcforest.cascade.loop import Cascade, Grown
 from gcforest.cascade.plan import CascadePlan
 from gcforest.estimators.member import ENGINES, resolve_engine
+from gcforest.estimators.resuming import run_seed
 from gcforest.estimators.rows import chunks
 from gcforest.estimators.target import Target
+from gcforest.records.checkpoints import checkpoints_in
 from gcforest.scanning.choosing import make_scanner, refuse_unscanned
 from gcforest.scanning.layout import KINDS
 from gcforest.scanning.recipe import after_scanning
@@ -39,6 +42,7 @@ class BaseDeepForest(TransformerMixin, BaseEstimator):
 
     random_state: Any
     n_jobs: int | None
+    checkpoint_dir: Any = None
     verbose: int | None = None
     _parameter_constraints: dict[str, list[Any]] = {
         "engine": [StrOptions(set(ENGINES)), None],
@@ -48,6 +52,7 @@ class BaseDeepForest(TransformerMixin, BaseEstimator):
             None,
         ],
         "random_state": ["random_state"],
+        "checkpoint_dir": [str, os.PathLike, None],
     }
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
@@ -99,10 +104,10 @@ class BaseDeepForest(TransformerMixin, BaseEstimator):
         self._validate_params()
         if y is None:
             raise ValueError(f"{type(self).__name__} requires y to be passed, but the target y is None")
-        seed = int(check_random_state(self.random_state).randint(2**31 - 1))
-        X = self._read(X)
-        target = self._target(X, y, sample_weight, groups, seed)
-        with showing_progress(self.verbose):
+        with checkpoints_in(self.checkpoint_dir), showing_progress(self.verbose):
+            seed = run_seed(self.random_state, "forest")
+            X = self._read(X)
+            target = self._target(X, y, sample_weight, groups, seed)
             features = self._fit_features(X, target, seed)
             return self._grow(self._plan(features, target, seed), features, target)
 
@@ -202,6 +207,7 @@ class _SelfTuning(BaseDeepForest):
         n_jobs: int | None = None,
         random_state: Any = None,
         verbose: int | None = None,
+        checkpoint_dir: Any = None,
     ) -> None:
         self.scan = scan
         self.n_estimators = n_estimators
@@ -213,6 +219,7 @@ class _SelfTuning(BaseDeepForest):
         self.n_jobs = n_jobs
         self.random_state = random_state
         self.verbose = verbose
+        self.checkpoint_dir = checkpoint_dir
 
     def _read(self, X: Any) -> Any:
         if self.scan is None:
@@ -282,6 +289,7 @@ class DeepForestClassifier(BaseDeepForestClassifier, _SelfTuning):
         n_jobs: int | None = None,
         random_state: Any = None,
         verbose: int | None = None,
+        checkpoint_dir: Any = None,
     ) -> None:
         super().__init__(
             scan=scan,
@@ -294,6 +302,7 @@ class DeepForestClassifier(BaseDeepForestClassifier, _SelfTuning):
             n_jobs=n_jobs,
             random_state=random_state,
             verbose=verbose,
+            checkpoint_dir=checkpoint_dir,
         )
         self.class_weight = class_weight
         self.screening = screening

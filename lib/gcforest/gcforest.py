@@ -12,6 +12,7 @@ from gcforest.cascade.loop import Cascade
 from gcforest.config import GCTrainConfig, ModelSettings
 from gcforest.estimators.target import Target
 from gcforest.fgnet import FGNet
+from gcforest.records.checkpoints import checkpoints_in
 from gcforest.utils.files import PathLike
 from gcforest.utils.inputs import as_groups
 from gcforest.utils.schema import ConfigError, parse
@@ -75,8 +76,13 @@ class GCForest:
         An encoding is the best level's class vectors or, with no cascade, the list of the net's outputs.
         """
         train_config = train_config or self.train_config
-        train, test = X_train, X_test if y_test is not None else None
         self._reset_parts()
+        with checkpoints_in(train_config.checkpoint_dir):
+            return self._fit_parts(X_train, y_train, None if y_test is None else X_test, y_test, train_config)
+
+    def _fit_parts(
+        self, train: Any, y_train: Any, test: Any, y_test: Any, train_config: GCTrainConfig
+    ) -> Any:
         if self.fg is not None:
             self._check_before_scanning(self.fg, train, y_train, test, y_test)
             self.fg.fit_transform(train, y_train, test, y_test, train_config)

@@ -131,18 +131,11 @@ class WCDForest(GCForest):
         self.fg = None if net is None else WeightedNet(net)
         self.ca = None if cascade is None else WeightedCascadeClassifier(cascade)
 
-    def fit_transform(
-        self,
-        X_train: Any,
-        y_train: Any,
-        X_test: Any = None,
-        y_test: Any = None,
-        train_config: GCTrainConfig | None = None,
-    ) -> np.ndarray:
-        """Fit, and return the held-out encoding of X_train. As in the original, a test set is ignored."""
-        train_config = train_config or self.train_config
-        self._reset_parts()
-        self.layout, groups = InputLayout.read(X_train, "X_train")
+    def _fit_parts(
+        self, train: Any, y_train: Any, test: Any, y_test: Any, train_config: GCTrainConfig
+    ) -> Any:
+        """Returns the held-out encoding of the training set. As in the original, a test set is ignored."""
+        self.layout, groups = InputLayout.read(train, "X_train")
         features: Any = _doubled(groups)
         if self.fg is not None:
             if self.ca is not None:  # its mistakes should show now, not once the net is trained

@@ -55,7 +55,7 @@ class WCDForestClassifier(BaseDeepForestClassifier):
         Folds of each forest, unless `cv` or the `groups` given to `fit` fix the folds.
     max_layers, early_stopping_rounds : int
         Growth ends at `max_layers` levels, or this many levels after the most accurate, which predicts.
-    cv, class_weight, engine, n_jobs, random_state
+    cv, class_weight, engine, n_jobs, random_state, checkpoint_dir
         As in `DeepForestClassifier`.
 
     Attributes
@@ -106,6 +106,7 @@ class WCDForestClassifier(BaseDeepForestClassifier):
         engine: str | None = None,
         n_jobs: int | None = None,
         random_state: Any = None,
+        checkpoint_dir: Any = None,
     ) -> None:
         self.windows = windows
         self.circular = circular
@@ -121,6 +122,7 @@ class WCDForestClassifier(BaseDeepForestClassifier):
         self.engine = engine
         self.n_jobs = n_jobs
         self.random_state = random_state
+        self.checkpoint_dir = checkpoint_dir
 
     def _target(self, X: Any, y: Any, sample_weight: Any, groups: Any, seed: int) -> Target:
         target = super()._target(X, y, sample_weight, groups, seed)

@@ -7,7 +7,7 @@ from typing import Any, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
-from sklearn.utils import Tags, check_random_state
+from sklearn.utils import Tags
 from sklearn.utils._param_validation import Interval, StrOptions
 from sklearn.utils.multiclass import type_of_target
 from sklearn.utils.validation import check_is_fitted, validate_data
@@ -15,6 +15,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from gcforest.config import GCTrainConfig
 from gcforest.estimators.folds import shuffled_folds
 from gcforest.estimators.member import ENGINES
+from gcforest.estimators.resuming import run_seed
 from gcforest.estimators.target import Target
 from gcforest.fgnet import FGNet
 from gcforest.scanning.defaults import add_image_layers, add_plain_layers, add_series_layers
@@ -64,6 +65,8 @@ class MultiGrainedScanner(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Bas
     config_ : dict
         The net that was chosen, as a config for `GCForest`.
     classes_ : array, or None for numbers
+    prior_ : array
+        The classes' shares in training, or the targets' means.
 
     Examples
     --------
@@ -151,10 +154,10 @@ class MultiGrainedScanner(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Bas
     def fit_groups(self, X: np.ndarray, target: Target) -> list[np.ndarray]:
         """The second half: fit the net, and return the held-out features of each of its outputs."""
         seed = self.random_state
-        seed = int(seed if isinstance(seed, Integral) else check_random_state(seed).randint(2**31 - 1))
+        seed = int(seed) if isinstance(seed, Integral) else run_seed(seed, "scanner")
         if target.folds is None and target.classes is not None and np.bincount(target.values).max() < N_FOLDS:
             target = replace(target, folds=shuffled_folds(len(X), N_FOLDS, seed))
-        self.classes_ = target.classes
+        self.classes_, self.prior_ = target.classes, target.prior()
         self.config_ = {"net": self._net_config(X.shape, target.n_outputs), "train": {"random_state": seed}}
         train_config = GCTrainConfig(self.config_["train"])
         net = FGNet(self.config_["net"], train_config.data_cache, self.engine, self.n_jobs)

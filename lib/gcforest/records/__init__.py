@@ -1,0 +1,1 @@
+"""Fitted state as JSON and plain arrays: what model files and checkpoints are made of."""
