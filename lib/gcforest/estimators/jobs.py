@@ -1,7 +1,7 @@
 """Running pure, seeded jobs under joblib."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Generator, Iterable, Sequence
 from typing import Any, NamedTuple
 
 import joblib
@@ -18,25 +18,6 @@ class Job(NamedTuple):
     seconds: float  # a rough guess
 
 
-class _CountingParallel(joblib.Parallel):
-    """Moves a progress bar. joblib calls `print_progress` as jobs end, under any backend."""
-
-    bar: Any = None
-    _n_counted = 0
-
-    def print_progress(self) -> None:
-        super().print_progress()
-        if self.bar is not None:
-            newly_done, self._n_counted = self.n_completed_tasks - self._n_counted, self.n_completed_tasks
-            self.bar.update(newly_done)
-
-
-def _counted(result: Any, bar: Any) -> Any:
-    if bar is not None:
-        bar.update()
-    return result
-
-
 def thread_count(n_jobs: int | None) -> int:
     if n_jobs is not None:
         return n_jobs
@@ -47,13 +28,31 @@ def thread_count(n_jobs: int | None) -> int:
 
 def run_jobs(jobs: Sequence[Job], n_jobs: int | None, shared_memory: bool = False) -> list[Any]:
     """The jobs' results, in order. Jobs that write into `shared_memory` never leave this process."""
-    threads = thread_count(n_jobs)
+    return list(job_results(jobs, n_jobs, shared_memory))
+
+
+def job_results(
+    jobs: Sequence[Job], n_jobs: int | None, shared_memory: bool = False
+) -> Generator[Any, None, None]:
+    """As `run_jobs`, but one at a time, so that large results need not all be held at once."""
     if (bar := current_bar()) is not None:
         bar.total += len(jobs)
+    for result in _start(jobs, thread_count(n_jobs), "sharedmem" if shared_memory else None):
+        if bar is not None:
+            bar.update()
+        yield result
+
+
+def _start(jobs: Sequence[Job], threads: int, require: str | None) -> Iterable[Any]:
+    backend, _ = joblib.parallel.get_active_backend(prefer="threads", require=require)
+    if jobs and hasattr(backend, "client"):  # Dask's, which takes no notice of n_jobs
+        from gcforest.estimators.cluster import Shipment, results_from_cluster
+
+        return results_from_cluster(Shipment([(job.function, job.args) for job in jobs]), backend)
     if threads == 1 or len(jobs) < 2 or sum(job.seconds for job in jobs) < _SECONDS_WORTH_A_POOL:
-        return [_counted(job.function(*job.args), bar) for job in jobs]
-    parallel = _CountingParallel(
-        threads, prefer="threads", require="sharedmem" if shared_memory else None, pre_dispatch="all"
+        return (job.function(*job.args) for job in jobs)
+    return_as = "generator" if backend.supports_return_generator else "list"
+    parallel = joblib.Parallel(
+        threads, return_as=return_as, prefer="threads", require=require, pre_dispatch="all"
     )
-    parallel.bar = bar
     return parallel(joblib.delayed(job.function)(*job.args) for job in jobs)

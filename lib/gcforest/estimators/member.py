@@ -2,7 +2,7 @@
 
 import logging
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -23,7 +23,7 @@ LOGGER = logging.getLogger(__name__)
 ENGINES = ("native", "sklearn")
 
 FoldModel = NativeForest | ForeignModel
-FoldPlan = tuple[list[Job], Callable[[list[Any]], FoldModel]]
+FoldPlan = tuple[list[Job], Callable[[Iterator[Any]], FoldModel]]
 
 
 def resolve_engine(engine: str | None) -> str:
@@ -130,7 +130,7 @@ class Member:
             )
             for k, s in enumerate(learned)
         ]
-        return [([job], lambda results: results[0]) for job in jobs]
+        return [([job], next) for job in jobs]
 
     def _model_seed(self) -> Any:
         return self.seed

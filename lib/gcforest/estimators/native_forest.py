@@ -1,7 +1,7 @@
 """A forest grown by the native engine, from the arguments of a scikit-learn forest."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from numbers import Integral
 from typing import Any
@@ -42,6 +42,9 @@ FORESTS: dict[Any, dict[str, Any]] = {
 _CRITERIA = {"gini": "gini", "entropy": "entropy", "log_loss": "entropy", "squared_error": "squared_error"}
 _NO_EFFECT_ON_TREES = {"n_jobs", "oob_score", "random_state", "verbose", "warm_start"}
 _SECONDS_A_JOB = 0.1
+# A job sorts its samples once, so large trees share one too, as far as Ctrl-C can wait.
+_TREES_A_JOB = 6
+_MOST_SECONDS_A_JOB = 1.0
 _SECONDS_A_ROW_VISIT = 7e-10
 _SECONDS_A_WALK = 2e-8
 
@@ -115,7 +118,7 @@ class NativeForest:
 
 def plan_forest(
     options: Mapping[str, Any], rows: Rows, target: Target, samples: np.ndarray, seed: list[int]
-) -> tuple[list[Job], Callable[[list[Trees]], NativeForest]]:
+) -> tuple[list[Job], Callable[[Iterator[Trees]], NativeForest]]:
     """The jobs that grow a forest on `samples`, and the function that joins their results."""
     coded, n_rows = rows.coded(rows.binnings), len(samples) * rows.n_positions
     settings = _settings(options, rows, n_rows)
@@ -125,13 +128,14 @@ def plan_forest(
     depth = min(math.log2(n_rows + 1), settings.max_depth or math.inf)
     seconds = n_rows * depth * (settings.max_features + 6) * _SECONDS_A_ROW_VISIT
     shared = (coded, target.values, target.n_outputs, weights, samples, settings)
+    seconds_a_job = min(max(_SECONDS_A_JOB, _TREES_A_JOB * seconds), _MOST_SECONDS_A_JOB)
     jobs = [
         Job(grow_trees, (*shared, seeds[batch]), seconds * len(seeds[batch]))
-        for batch in chunks(len(seeds), int(_SECONDS_A_JOB / seconds))
+        for batch in chunks(len(seeds), int(seconds_a_job / seconds))
     ]
 
-    def join(batches: list[Trees]) -> NativeForest:
-        trees = batches[0] if len(batches) == 1 else join_trees(batches)
+    def join(batches: Iterator[Trees]) -> NativeForest:
+        trees = next(batches) if len(jobs) == 1 else join_trees(batches)
         gains = np.bincount(rows.sources, trees.importances, rows.n_features)
         widths = tuple(block.values.shape[1] for block in rows.blocks) if isinstance(rows, Table) else ()
         return NativeForest(trees, rows.binnings, widths, seeds, gains / (gains.sum() or 1))

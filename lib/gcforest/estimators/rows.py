@@ -95,6 +95,9 @@ class Block:
             self._codes = binning, self._encode(binning)
         return self._codes[1]
 
+    def __getstate__(self) -> dict[str, Any]:
+        return {**self.__dict__, "_codes": None}  # a cluster's forests read the table's codes instead
+
     def _encode(self, binning: Binning) -> np.ndarray:
         if not self.is_sparse:
             return binning.encode(self.values)
@@ -138,8 +141,7 @@ class Table(Rows):
     def _encode(self, binnings: Binnings) -> CodedRows:
         parts = [block.codes(binning) for block, binning in zip(self.blocks, binnings, strict=True)]
         width = sum(part.shape[1] for part in parts)
-        data = empty_codes((self.n_samples, width), np.result_type(*{part.dtype for part in parts}))
-        np.concatenate(parts, axis=1, out=data)
+        data = parts[0] if len(parts) == 1 else np.concatenate(parts, axis=1)
         return CodedRows(data, np.zeros(1, np.int64), np.arange(width))
 
 

@@ -4,7 +4,7 @@ import copy
 import logging
 import threading
 from collections.abc import Callable, Sequence
-from contextlib import nullcontext
+from contextlib import closing, nullcontext
 from functools import cache, partial
 from itertools import islice
 from typing import Any
@@ -12,8 +12,9 @@ from typing import Any
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
-from gcforest.estimators.jobs import Job, run_jobs
+from gcforest.estimators.jobs import Job, job_results, run_jobs
 from gcforest.estimators.member import FoldModel, Member
+from gcforest.estimators.resuming import CHECKPOINTS
 from gcforest.estimators.rows import Rows, chunks
 from gcforest.estimators.target import Target
 
@@ -26,14 +27,24 @@ Reducer = Callable[[np.ndarray], np.ndarray]
 
 
 def fit_members(members: Sequence[Member], rows: Rows, target: Target, n_jobs: int | None = None) -> None:
+    if (checkpoints := CHECKPOINTS.get()) is None:
+        _fit_members(members, rows, target, n_jobs)
+    else:
+        checkpoints.fit(members, rows, target, partial(_fit_members, members, rows, target, n_jobs))
+
+
+def _fit_members(members: Sequence[Member], rows: Rows, target: Target, n_jobs: int | None) -> None:
     plans = [member.plan_fit(rows, target) for member in members]
     jobs = [job for folds in plans for fold_jobs, _ in folds for job in fold_jobs]
     only_forests = all(member.forest_options() for member in members)
     # Sums in BLAS depend on its number of threads, and the jobs already fill the cores.
-    with nullcontext() if only_forests else _thread_pools().limit(limits=1, user_api="blas"):
-        results = iter(run_jobs(jobs, _threads(members, n_jobs)))
-    for member, folds in zip(members, plans, strict=True):
-        member.models = [join(list(islice(results, len(fold_jobs)))) for fold_jobs, join in folds]
+    with (
+        nullcontext() if only_forests else _thread_pools().limit(limits=1, user_api="blas"),
+        closing(job_results(jobs, _threads(members, n_jobs))) as results,
+    ):
+        for member, folds in zip(members, plans, strict=True):
+            member.models = [join(islice(results, len(fold_jobs))) for fold_jobs, join in folds]
+        next(results, None)  # joblib warns unless it is read to its end
 
 
 def held_out_vectors(

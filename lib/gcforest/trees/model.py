@@ -1,6 +1,6 @@
 """Grown trees as a few flat arrays. `layout` describes a node."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -21,30 +21,27 @@ class Trees:
         return len(self.roots)
 
 
-def join_trees(batches: Sequence[Trees]) -> Trees:
-    """The trees of all batches, in order."""
-    kinds = {(batch.n_outputs, len(batch.importances), batch.leaves.dtype.name) for batch in batches}
-    if len(kinds) != 1:
-        raise ValueError(f"Expected batches of one kind (outputs, features, leaf type), got {sorted(kinds)}.")
-    first = batches[0]
-    if len(batches) == 1:
-        return first
-    nodes = np.concatenate([batch.nodes for batch in batches])
-    roots, n_nodes, n_leaves = [], 0, 0
+def join_trees(batches: Iterable[Trees]) -> Trees:
+    """The trees of all batches, in order. Only one batch at a time is held beside the result."""
+    batches = iter(batches)
+    first = next(batches)
+    nodes, leaves, importances = first.nodes.copy(), first.leaves.copy(), first.importances.copy()
+    roots, bag_draws, n_outputs = [first.roots], [first.bag_draws], first.n_outputs
     for batch in batches:
-        own = nodes[n_nodes : n_nodes + len(batch.nodes)]
-        own += ((own < 0) & (_leaf_numbers(own) >= first.n_outputs)) * (n_leaves << THRESHOLD_SHIFT)
+        kinds = {(trees.n_outputs, len(trees.importances), trees.leaves.dtype) for trees in (first, batch)}
+        if len(kinds) > 1:
+            raise ValueError(f"Expected batches of one kind (outputs, features, leaf type), got {kinds}.")
+        n_nodes, n_values = len(nodes), len(leaves) - LEAF_LANES
+        for whole, start, part in ((nodes, n_nodes, batch.nodes), (leaves, n_values, batch.leaves)):
+            whole.resize(start + len(part), refcheck=False)  # the system moves pages, without a copy
+            whole[start:] = part
+        if n_values:
+            is_stored = (batch.nodes < 0) & (_leaf_numbers(batch.nodes) >= n_outputs)
+            nodes[n_nodes:] += is_stored * (n_values // n_outputs << THRESHOLD_SHIFT)
         roots.append(batch.roots + n_nodes)
-        n_nodes += len(own)
-        n_leaves += _n_stored_leaves(batch)
-    return Trees(
-        first.n_outputs,
-        nodes,
-        np.concatenate(roots),
-        np.concatenate([*(batch.leaves[:-LEAF_LANES] for batch in batches), first.leaves[-LEAF_LANES:]]),
-        np.concatenate([batch.bag_draws for batch in batches]),
-        np.sum([batch.importances for batch in batches], axis=0),
-    )
+        bag_draws.append(batch.bag_draws)
+        importances += batch.importances
+    return Trees(n_outputs, nodes, np.concatenate(roots), leaves, np.concatenate(bag_draws), importances)
 
 
 def check_trees(trees: Trees, n_features: int) -> None:
