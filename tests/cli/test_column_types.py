@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gcforest.cli.column_types import TypedReader
+from gcforest.cli.notation import read_numbers
 from gcforest.cli.options import ReadOptions
 
 
@@ -85,7 +86,7 @@ def test_another_column_settles_the_decimal_mark():
 
 
 def test_prediction_keeps_the_learned_types_and_conventions():
-    training = cells(Code=["007", "A"], size=["0,5", "1"], day=["31/01/1970", ""], sex=["male", "female"])
+    training = cells(Code=["007", "A"], size=["0,5", "1"], day=["31/01/1970", ""], sex=["male", "male"])
     _, schema = TypedReader(ReadOptions()).learn(training)
     X = apply(schema, SEX=["Male"], other=["x"], day=["01/02/1970"], size=["1,234"], code=["007"])
     assert X.to_dict("list") == {"Code": ["007"], "size": [1.234], "day": [31], "sex": ["male"]}
@@ -107,3 +108,17 @@ def test_one_column_cannot_stand_for_two():
 def test_near_twins_stay_apart_and_are_logged(caplog):
     assert learn(["male", "Male"])[0]["x"].tolist() == ["male", "Male"]
     assert "'Male' and 'male'" in caplog.text
+
+
+def test_values_seen_once_stay_out_of_the_schema():
+    assert learn(["Ann", "Bo", "Bo"])[1] == [{"name": "x", "type": "text", "values": ["Bo"]}]
+
+
+def test_booleans_and_their_numbers_stand_for_each_other():
+    assert apply(learn(["yes", "no"])[1], x=["0", "1"])["x"].tolist() == [0, 1]
+    assert apply(learn(["1", "0"])[1], x=["FALSE", "TRUE"])["x"].tolist() == [0, 1]
+
+
+@given(st.lists(st.text("-+.01e", max_size=5) | st.sampled_from(["1.000", "1.5"]), min_size=1, max_size=3))
+def test_plain_numbers_read_as_they_do_beside_other_cells(texts):
+    np.testing.assert_array_equal(read_numbers(texts)["."], read_numbers([*texts, "$1"])["."][:-1])

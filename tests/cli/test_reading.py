@@ -32,6 +32,11 @@ def test_saved_forms_give_the_same_cells(table, text, options):
     assert (list(cells.columns), cells.to_numpy().tolist()) == (["id", "name", "size"], ROWS)
 
 
+def test_duckdb_alone_takes_a_padded_title_for_the_header(table):
+    """The reason for the one rule about titles. Once this fails, DuckDB can do without it."""
+    assert duckdb.read_csv(str(table("Survey,,\n,,\n" + CLEAN))).columns[0] == "Survey"
+
+
 def test_no_header_keeps_a_sparse_first_row(table):
     cells = read_cells(table("|a note\n1,,\n2,a,b\n3,a,b\n"), ReadOptions(header=False))
     assert cells["column1"].tolist() == ["1", "2", "3"]

@@ -2,7 +2,7 @@
 
 A schema is plain JSON: a list of `{"name": ..., "type": ...}`, one for each column. A number column written
 with commas also has "decimal", a date column that showed its order has "date_order", and a text column with
-few values has "values".
+few values has "values": those seen more than once, so that no name or id ends up in a model file.
 """
 
 import logging
@@ -18,7 +18,7 @@ import pandas as pd
 
 from gcforest.cli.notation import Readings, read_booleans, read_dates, read_numbers
 from gcforest.cli.options import ReadOptions
-from gcforest.cli.reading import find_column
+from gcforest.cli.reading import find_column, find_columns
 
 logger = logging.getLogger(__name__)
 
@@ -27,7 +27,9 @@ Schema = list[dict[str, Any]]
 # A column with this share of numbers or dates is one with mistakes in it, and not text.
 _NEARLY_ALL = 0.9
 _FEW_VALUES = 100
+_MILLISECONDS_A_DAY = 86_400_000
 _DASHES = ("-", "–", "—", ".")
+_BLANK_OR_NOT_ASCII = re.compile(r"[^!-~]")
 _SETTING = {"number": "decimal", "date": "date_order"}
 _FLAGS = {"number": "--decimal . or --decimal ,", "date": "--date-order dmy or --date-order mdy"}
 
@@ -38,7 +40,9 @@ class Column:
     def __init__(self, cells: pd.Series, options: ReadOptions) -> None:
         self.cells, self.options = cells, options
         self.codes, distinct = pd.factorize(cells.to_numpy(object))
-        self.texts = [" ".join(unicodedata.normalize("NFKC", cell).split()) for cell in distinct]
+        self.texts: list[str] = distinct.tolist()
+        if _BLANK_OR_NOT_ASCII.search("".join(self.texts)):
+            self.texts = [" ".join(unicodedata.normalize("NFKC", text).split()) for text in self.texts]
         markers = {"", *(marker.casefold() for marker in options.missing)}
         self.present = np.array([text.casefold() not in markers for text in self.texts])
         self._readings: dict[str, Readings] = {}
@@ -51,7 +55,9 @@ class Column:
     def readings(self, kind: str) -> Readings:
         """The distinct cells as values of a type, under each convention."""
         if kind not in self._readings:
-            texts = [text if filled else "" for text, filled in zip(self.texts, self.filled, strict=True)]
+            texts = [
+                text if filled else "" for text, filled in zip(self.texts, self.filled.tolist(), strict=True)
+            ]
             if kind == "number":
                 found = read_numbers(texts)
             elif kind == "date":
@@ -168,7 +174,7 @@ class TypedReader:
 
     def learn(self, cells: pd.DataFrame) -> tuple[pd.DataFrame, Schema]:
         """Find each column's type. Columns with no value at all are left out."""
-        as_text = {find_column(cells.columns, name) for name in self.options.text_columns}
+        as_text = find_columns(cells.columns, self.options.text_columns)
         columns = {name: Column(cells[name], self.options) for name in cells.columns}
         schema: Schema = [
             {"name": name, "type": "text" if name in as_text else column.guess_type()}
@@ -181,9 +187,10 @@ class TypedReader:
             name, kind, column = entry["name"], entry["type"], columns[entry["name"]]
             if kind == "text":
                 typed[name] = column.as_text()
-                if len(values := sorted(set(typed[name]) - {None})) <= _FEW_VALUES:
-                    entry["values"] = values
-                    warn_of_near_twins(name, values)
+                counts = pd.Series(typed[name]).value_counts().sort_index()
+                if len(counts) <= _FEW_VALUES:
+                    entry["values"] = counts.index[counts > 1].tolist()
+                    warn_of_near_twins(name, counts.index)
                 continue
             typed[name], convention = column.values(kind, self.shown)
             if convention and (kind == "date" or any("," in text for text in column.texts)):
@@ -193,8 +200,6 @@ class TypedReader:
     def apply(self, cells: pd.DataFrame, schema: Schema) -> pd.DataFrame:
         """Read the schema's columns, in its order and under its names, with the types found by `learn`."""
         names = [entry["name"] for entry in schema]
-        if not self.options.header and cells.shape[1] == len(names):
-            cells = cells.set_axis(names, axis=1)
         found = [find_column(cells.columns, name) for name in names]
         if shared := [name for name, count in Counter(found).items() if count > 1]:
             raise ValueError(f"The model needs several columns named like {shared[0]!r}, but there is one.")
@@ -202,11 +207,13 @@ class TypedReader:
         self._observe(columns, schema)
         typed = {}
         for entry in schema:
-            name, kind = entry["name"], entry["type"]
+            name, kind, column = entry["name"], entry["type"], columns[entry["name"]]
             if kind == "text":
-                typed[name] = columns[name].as_text(entry.get("values", ()))
-            else:
-                typed[name], _ = columns[name].values(kind, self.shown, entry.get(_SETTING.get(kind, "")))
+                typed[name] = column.as_text(entry.get("values", ()))
+                continue
+            if kind != "date" and not column.conventions(kind):  # 1 and 0 stand for true and false, and back.
+                kind = next((other for other in ("number", "boolean") if column.conventions(other)), kind)
+            typed[name], _ = column.values(kind, self.shown, entry.get(_SETTING.get(kind, "")))
         return _frame(typed, cells.index)
 
     def _observe(self, columns: dict[str, Column], schema: Schema) -> None:
@@ -222,3 +229,15 @@ def _frame(typed: dict[str, np.ndarray], index: pd.Index) -> pd.DataFrame:
     return pd.DataFrame(
         {name: pd.Series(values, index, values.dtype) for name, values in typed.items()}, index
     )
+
+
+def as_model_input(typed: pd.DataFrame, schema: Schema) -> pd.DataFrame:
+    """A typed frame with the dtypes by which the estimators know dates and categories."""
+    changed: dict[str, Any] = {}
+    for entry in schema:
+        values = typed[entry["name"]].to_numpy()
+        if entry["type"] == "date":
+            changed[entry["name"]] = np.round(values * _MILLISECONDS_A_DAY).astype("datetime64[ms]")
+        else:
+            changed[entry["name"]] = pd.Categorical(values) if entry["type"] == "text" else values
+    return pd.DataFrame(changed, typed.index)

@@ -5,6 +5,7 @@ under every convention that could be meant, such as `{".": ..., ",": ...}` for t
 """
 
 import re
+from contextlib import suppress
 
 import numpy as np
 import pandas as pd
@@ -21,6 +22,8 @@ _NUMBER = {
     )
     for mark, group in ((".", "[, '’]"), (",", "[. '’]"))
 }
+_NOT_PLAIN = re.compile(r"[^-+.0-9eE\n]")
+_NO_DIGIT_GROUP = re.compile(r"\.(?!\d{3}(?!\d))")
 _TIME = r"((?:T|,? )\d\d?:\d\d.*)?"
 _ANY_ORDER = re.compile(rf"(\d\d?)[-/.](\d\d?)[-/.](\d{{4}}|\d\d){_TIME}")
 _VERSION = re.compile(r"(?:\d\.\d\d?|\d\d\.\d)\.\d\d")  # 1.2.10, as against 01.02.10.
@@ -41,7 +44,17 @@ def read_booleans(texts: list[str]) -> Readings:
 
 def read_numbers(texts: list[str]) -> Readings:
     """Numbers by decimal mark. Digit groups, currency signs, percentages and `(5)` for -5 are understood."""
+    if _has_only_plain_decimals(texts):
+        with suppress(ValueError):
+            values = np.array([float(text or "nan") for text in texts])
+            return {".": values, ",": np.where(["." in text for text in texts], np.nan, values)}
     return {mark: np.array([_number(text, mark) for text in texts]) for mark in _NUMBER}
+
+
+def _has_only_plain_decimals(texts: list[str]) -> bool:
+    """Whether `float` alone can read these, many times faster: most columns of most files."""
+    column = "\n".join(texts)
+    return not _NOT_PLAIN.search(column) and ("." not in column or bool(_NO_DIGIT_GROUP.search(column)))
 
 
 def _number(text: str, mark: str) -> float:

@@ -1,9 +1,9 @@
 """What a user can say about how a table is written."""
 
-import codecs
 from dataclasses import dataclass
 
-_MISSING = ("NA", "N/A", "NaN", "NULL", "<NA>", "?", "#N/A", "#DIV/0!", "#VALUE!", "#NUM!", "#REF!", "#NAME?")
+CLASSIFICATION, REGRESSION = "classification", "regression"
+MISSING = ("NA", "N/A", "NaN", "NULL", "<NA>", "?", "#N/A", "#DIV/0!", "#VALUE!", "#NUM!", "#REF!", "#NAME?")
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class ReadOptions:
     encoding: str = "utf-8"
     decimal: str | None = None
     date_order: str | None = None
-    missing: tuple[str, ...] = _MISSING
+    missing: tuple[str, ...] = MISSING
     text_columns: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
@@ -39,7 +39,7 @@ class ReadOptions:
         if self.date_order not in (None, "dmy", "mdy", "ymd"):
             raise ValueError(f"--date-order is {self.date_order!r}; use 'dmy', 'mdy' or 'ymd'.")
         try:
-            codecs.lookup(self.encoding)
+            "".encode(self.encoding)
         except LookupError:
             raise ValueError(
                 f"--encoding is {self.encoding!r}; use a name such as cp1252 or utf-16."

@@ -45,7 +45,7 @@ def iter_cells(path: FilePath, options: ReadOptions, chunk_rows: int | None = No
     ):
         try:
             database.execute("SET enable_progress_bar = false")
-            if file.suffix.lower() in (".parquet", ".pq"):
+            if is_parquet(file):
                 names, rows = _parquet_rows(database, file)
             else:
                 copy = Path(folder, "table.csv")
@@ -65,6 +65,10 @@ def iter_cells(path: FilePath, options: ReadOptions, chunk_rows: int | None = No
             raise ValueError(f"{file}: {_explain(error)}") from error
         except ValueError as error:
             raise ValueError(f"{file}: {error}") from None
+
+
+def is_parquet(path: FilePath) -> bool:
+    return Path(path).suffix.lower() in (".parquet", ".pq")
 
 
 def read_cells(path: FilePath, options: ReadOptions) -> pd.DataFrame:
@@ -87,6 +91,14 @@ def find_column(names: Iterable[str], wanted: str) -> str:
         f"There is no column {wanted!r} among {shown}. If these are not the names, use --no-header, "
         "--separator or --comment."
     )
+
+
+def find_columns(names: Iterable[str], wanted: Iterable[str]) -> list[str]:
+    """As `find_column`, for several. Each may be a list with commas, unless a column has that very name."""
+    names = list(names)
+    keys = set(map(_name_key, names))
+    parts = chain.from_iterable([each] if _name_key(each) in keys else each.split(",") for each in wanted)
+    return list(dict.fromkeys(find_column(names, part) for part in parts))
 
 
 def _name_key(name: str) -> str:

@@ -4,29 +4,17 @@ A mistake in a file is a one-line ValueError, and a file that cannot be opened i
 """
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from typing import Any
 
-import numpy as np
 import pandas as pd
 
-from gcforest.cli.column_types import Schema, TypedReader, warn_of_near_twins
-from gcforest.cli.options import ReadOptions
-from gcforest.cli.reading import FilePath, find_column, iter_cells, read_cells
-from gcforest.cli.targets import CLASSIFICATION, has_target, read_target, suggest_task
+from gcforest.cli.column_types import TypedReader, as_model_input, warn_of_near_twins
+from gcforest.cli.form import Form, Labelled
+from gcforest.cli.options import CLASSIFICATION, ReadOptions
+from gcforest.cli.reading import FilePath, find_column, find_columns, is_parquet, iter_cells, read_cells
+from gcforest.cli.targets import has_target, read_target, refuse_continuous, suggest_task
 
 _DEFAULTS = ReadOptions()
-
-
-@dataclass(frozen=True)
-class LabelledTable:
-    """Typed features (see `TypedReader`), their targets, and what is needed to read more files like it."""
-
-    X: pd.DataFrame
-    y: np.ndarray
-    schema: Schema
-    target: str
-    task: str
-    rows_without_target: int
 
 
 def read_for_training(
@@ -35,15 +23,15 @@ def read_for_training(
     options: ReadOptions = _DEFAULTS,
     task: str | None = None,
     ignore: Iterable[str] = (),
-) -> LabelledTable:
-    """Read a whole file and learn its schema, leaving out the columns `ignore`.
+) -> Labelled:
+    """Read a whole file and learn its form, leaving out the columns `ignore`.
 
     `task` is "classification", "regression", or None for the one that the target suggests.
     """
     cells = read_cells(path, options)
     _refuse_totals(cells)
     cells, target, left_out = _rows_with_target(cells, target, options)
-    features = cells.drop(columns=[target, *(find_column(cells.columns, name) for name in ignore)])
+    features = cells.drop(columns=[target, *find_columns(cells.columns, ignore)])
     reader = TypedReader(options)
     X, schema = reader.learn(features)
     if not schema:
@@ -51,40 +39,66 @@ def read_for_training(
     task = task or suggest_task(cells[target], options)
     y = read_target(cells[target], task, reader)
     if task == CLASSIFICATION:
+        refuse_continuous(cells[target], options)
         warn_of_near_twins(target, pd.unique(y))
-    return LabelledTable(X, y, schema, target, task, left_out)
+    return Labelled(as_model_input(X, schema), y, Form(target, task, schema, list(cells.columns)), left_out)
 
 
 def read_for_evaluation(
-    path: FilePath,
-    schema: Schema,
-    target: str,
-    task: str,
-    options: ReadOptions = _DEFAULTS,
-    classes: Iterable[str] = (),
-) -> LabelledTable:
-    """Read a whole file under a stored schema. Labels are spelled like the model's `classes`."""
-    cells, target, left_out = _rows_with_target(read_cells(path, options), target, options)
+    path: FilePath, form: Form, options: ReadOptions = _DEFAULTS, classes: Iterable[str] = ()
+) -> Labelled:
+    """Read a whole file as in training. Labels are spelled like the model's `classes`."""
+    cells = read_cells(path, options)
+    if not options.header and not is_parquet(path):
+        cells = _named_by_position(cells, form, with_target=True)
+    cells, target, left_out = _rows_with_target(cells, form.target, options)
     reader = TypedReader(options)
-    X = reader.apply(cells, schema)
-    return LabelledTable(X, read_target(cells[target], task, reader, classes), schema, target, task, left_out)
+    X = _features(cells.drop(columns=target), form, reader)
+    return Labelled(X, read_target(cells[target], form.task, reader, classes), form, left_out)
 
 
 def read_for_prediction(
     path: FilePath,
-    schema: Schema,
+    form: Form,
     options: ReadOptions = _DEFAULTS,
     keep: Sequence[str] = (),
     chunk_rows: int | None = None,
-) -> Iterator[tuple[pd.DataFrame, pd.DataFrame]]:
-    """Yield `(X, kept)` for each chunk: the features under `schema`, and the `keep` columns as typed.
+) -> Iterator[tuple[Any, pd.DataFrame]]:
+    """Yield `(X, kept)` for each chunk: the features as in training, and the `keep` columns as typed.
 
-    Every row comes back, in order. Columns are matched by name, and others are ignored. A file without a
-    header that has just as many columns as the schema is matched by position.
+    Every row comes back, in order. Columns are matched by name, and others are ignored.
     """
     reader = TypedReader(options)
     for cells in iter_cells(path, options, chunk_rows):
-        yield reader.apply(cells, schema), cells[[find_column(cells.columns, name) for name in keep]]
+        if not options.header and not is_parquet(path):
+            cells = _named_by_position(cells, form, with_target=False)
+        kept = cells[find_columns(cells.columns, keep)]
+        if form.schema is None:
+            cells = cells.drop(columns=[*kept.columns, form.target], errors="ignore")
+        yield _features(cells, form, reader), kept
+
+
+def _features(cells: pd.DataFrame, form: Form, reader: TypedReader) -> Any:
+    if form.schema is None:
+        return reader.apply(cells, [{"name": name, "type": "number"} for name in cells.columns]).to_numpy()
+    return as_model_input(reader.apply(cells, form.schema), form.schema)
+
+
+def _named_by_position(cells: pd.DataFrame, form: Form, with_target: bool) -> pd.DataFrame:
+    """The training file's names, for a file with all of its columns or with just those that are needed."""
+    if form.schema is None:
+        return cells
+    needed = {entry["name"] for entry in form.schema} | ({form.target} if with_target else set())
+    choices = [form.columns, [name for name in form.columns if name in needed]]
+    if not with_target:
+        choices.append([name for name in form.columns if name != form.target])
+    by_count = {len(names): names for names in choices}
+    if cells.shape[1] not in by_count:
+        raise ValueError(
+            f"The file has {cells.shape[1]} columns, but without a header it needs "
+            f"{' or '.join(map(str, sorted(by_count)))}, as in training. See --header and --separator."
+        )
+    return cells.set_axis(by_count[cells.shape[1]], axis=1)
 
 
 def _rows_with_target(

@@ -8,9 +8,8 @@ import numpy as np
 import pandas as pd
 
 from gcforest.cli.column_types import Column, TypedReader, respell
-from gcforest.cli.options import ReadOptions
+from gcforest.cli.options import CLASSIFICATION, REGRESSION, ReadOptions
 
-CLASSIFICATION, REGRESSION = "classification", "regression"
 _FEW_CLASSES = 20
 
 
@@ -27,14 +26,27 @@ def has_target(cells: pd.Series, options: ReadOptions) -> np.ndarray:
 
 
 def suggest_task(cells: pd.Series, options: ReadOptions) -> str:
-    """Classification for text, codes such as 007, two values or a few repeated integers; else regression."""
+    """Classification for text, codes such as 007, two values, a few repeated integers, or class numbers."""
     column = Column(cells, options)
     if column.guess_type() != "number" or any(re.fullmatch(r"0\d+", text) for text in column.texts):
         return CLASSIFICATION
     numbers = np.fmin.reduce(list(column.readings("number").values()))[column.filled]
     whole = (numbers[np.isfinite(numbers)] % 1 == 0).all()
     few = len(numbers) <= min(_FEW_CLASSES, len(cells) / 2)
-    return CLASSIFICATION if len(numbers) <= 2 or (whole and few) else REGRESSION
+    counts = np.bincount(column.codes)[column.filled]
+    # 0, 1, 2 and so on, about equally often. Counts and ages thin out towards their ends.
+    numbered = numbers.min() in (0, 1) and np.ptp(numbers) + 1 == len(numbers)
+    even = counts.min() >= max(2, counts.mean() / 2)
+    return CLASSIFICATION if len(numbers) <= 2 or (whole and (few or (numbered and even))) else REGRESSION
+
+
+def refuse_continuous(cells: pd.Series, options: ReadOptions) -> None:
+    """Labels are strings, so the classifier cannot see for itself that they are measurements."""
+    if suggest_task(cells, options) == REGRESSION and (count := cells.nunique()) > len(cells) / 2:
+        raise ValueError(
+            f"The target {cells.name!r} has {count} distinct numbers in {len(cells)} rows, too many for "
+            "classes. Use the regressor: --task regression."
+        )
 
 
 def read_target(cells: pd.Series, task: str, reader: TypedReader, classes: Iterable[str] = ()) -> np.ndarray:
@@ -44,7 +56,5 @@ def read_target(cells: pd.Series, task: str, reader: TypedReader, classes: Itera
     """
     if task == REGRESSION:
         return Column(cells, replace(reader.options, missing=())).values("number", reader.shown)[0]
-    if task != CLASSIFICATION:
-        raise ValueError(f"--task is {task!r}; use {CLASSIFICATION!r} or {REGRESSION!r}.")
     codes, labels = pd.factorize(cells.str.normalize("NFC").to_numpy(object))
     return np.array(respell(labels, classes), dtype=object)[codes]

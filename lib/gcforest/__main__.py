@@ -1,0 +1,8 @@
+"""`python -m gcforest`."""
+
+import sys
+
+from gcforest.cli.main import run_as_program
+
+if __name__ == "__main__":
+    sys.exit(run_as_program())
