@@ -11,6 +11,7 @@ from measure import Split, cpu_time, geometric_mean, load, parser, print_header,
 from scipy.stats import rankdata
 from sklearn import ensemble
 from sklearn.model_selection import train_test_split
+from threadpoolctl import threadpool_limits
 
 TABLES = ["letter", "adult", "yeast", "pendigits", "usps", "olivetti", "abalone", "california_housing"]
 OURS, SCREENED, DEEP_FOREST = "gcforest", "gcforest, screening", "Deep Forest 21"
@@ -135,10 +136,12 @@ def main() -> None:
                 if name.startswith("uci/") and model not in RANKED:
                     continue
                 if (result := logged.get((name, model, seed))) is None:
-                    where = (
-                        {"python": peers.python_of("deep-forest", args.peers)} if model == DEEP_FOREST else {}
-                    )
-                    result = peers.run(measure, args.data, name, model, seed, **where)
+                    if model == DEEP_FOREST:
+                        python = peers.python_of("deep-forest", args.peers)
+                        result = peers.run(measure, args.data, name, model, seed, python=python)
+                    else:
+                        with threadpool_limits(1):
+                            result = measure(args.data, name, model, seed)
                     if args.log:
                         with args.log.open("a") as log:
                             print(json.dumps([[name, model, seed], result]), file=log)

@@ -1,6 +1,5 @@
 """Deep forests as scikit-learn estimators."""
 
-import math
 import os
 from collections.abc import Sequence
 from numbers import Integral
@@ -15,22 +14,19 @@ from sklearn.utils.validation import _check_feature_names_in, check_is_fitted, v
 from gcforest.cascade.importance import feature_importances
 from gcforest.cascade.loop import Cascade, Grown
 from gcforest.cascade.plan import CascadePlan
+from gcforest.estimators.chunking import in_chunks
 from gcforest.estimators.member import ENGINES, resolve_engine
 from gcforest.estimators.resuming import run_seed
-from gcforest.estimators.rows import chunks
 from gcforest.estimators.target import Target
 from gcforest.records.checkpoints import checkpoints_in
 from gcforest.scanning.choosing import make_scanner, refuse_unscanned
 from gcforest.scanning.layout import KINDS
-from gcforest.scanning.recipe import after_scanning
+from gcforest.scanning.recipe import plan_after_scanning
 from gcforest.scanning.scanner import MultiGrainedScanner
 from gcforest.tables.layout import TableLayout, as_table
 from gcforest.tables.planning import Planner
 from gcforest.tables.targets import label_target, number_target, with_folds, with_weights
 from gcforest.utils.progress import showing_progress, write_line
-
-# New samples pass through the cascade in chunks of about this many features.
-_CHUNK_VALUES = 1 << 25
 
 
 class BaseDeepForest(TransformerMixin, BaseEstimator):
@@ -127,7 +123,9 @@ class BaseDeepForest(TransformerMixin, BaseEstimator):
     def _features(self, X: Any) -> list[Any]:
         """The feature groups of new samples."""
         table = self.layout_.in_training_order(as_table(X))
-        validate_data(self, table, reset=False, skip_check_array=True)
+        is_plain = isinstance(table, np.ndarray) and not hasattr(self, "feature_names_in_")
+        if not is_plain or table.shape[1] != self.n_features_in_:  # the check takes longer than a row's trees
+            validate_data(self, table, reset=False, skip_check_array=True)
         return [self.layout_.encode(table)]
 
     def _plan(self, features: list[Any], target: Target, seed: int) -> CascadePlan:
@@ -146,11 +144,11 @@ class BaseDeepForest(TransformerMixin, BaseEstimator):
         """That attribute of the samples' flow past the last level."""
         if not self.__sklearn_is_fitted__():  # spares each call the slower check
             check_is_fitted(self)
-        groups = self._features(X)
-        n_samples, width = groups[0].shape[0], sum(math.prod(group.shape[1:]) for group in groups)
-        runs = list(chunks(n_samples, _CHUNK_VALUES // width))
-        parts = [groups] if len(runs) == 1 else ([group[run] for group in groups] for run in runs)
-        return np.concatenate([getattr(self.cascade_.run(part, self.n_jobs), outcome) for part in parts])
+
+        def run(part: Any) -> np.ndarray:
+            return getattr(self.cascade_.run(self._features(part), self.n_jobs), outcome)
+
+        return in_chunks(run, X, self.cascade_.width)
 
     def _output_names(self) -> Sequence[Any]:
         raise NotImplementedError
@@ -246,9 +244,8 @@ class _SelfTuning(BaseDeepForest):
         planner = Planner(
             self.n_estimators, self.max_layers, self.members, self.scoring, screening, engine, seed
         )
-        if self.scan is not None and self.members is None:
-            plan = planner.plan(features, target)
-            return after_scanning(plan, self.scanner_, target, self.n_estimators, self.engine, seed)
+        if self.scan is not None:
+            return plan_after_scanning(planner, self.scanner_.net_.outputs, features, target, self.n_jobs)
         return planner.audited_plan(features, target, self.n_jobs)
 
     @property

@@ -21,8 +21,8 @@ _TEST_SHARE = 0.3
 _MOST_SAMPLES = 6000  # on each side
 _LEAST_SAMPLES = 20
 _LEAST_OF_LARGEST_CLASS = 3
-# The test samples must show at least this much of the gain that held-out vectors claim.
-_LEAST_REAL_SHARE = 0.2
+# The test samples must show this share of the gain that held-out vectors claim, and of their error.
+_LEAST_REAL_SHARE, _LEAST_REAL_GAIN = 0.2, 0.005
 
 
 class Audited:
@@ -46,12 +46,16 @@ class Audited:
 
     def best(self, scores: Sequence[float]) -> int:
         claimed = self._stopping.best(scores)
-        while self._confirmed < claimed and next(self._verdicts, False):
-            self._confirmed += 1
-        return claimed if claimed <= self._confirmed else self._stopping.best(scores[: self._confirmed + 1])
+        return claimed if self._confirms(claimed) else self._stopping.best(scores[: self._confirmed + 1])
 
     def done(self, scores: Sequence[float]) -> bool:
-        return self._stopping.done(scores) or self.best(scores) != self._stopping.best(scores)
+        # Once the trial has begun, asking it about the next level is cheaper than growing that level.
+        return self._stopping.done(scores) or (len(scores) > 1 and not self._confirms(len(scores)))
+
+    def _confirms(self, level: int) -> bool:
+        while self._confirmed < level and next(self._verdicts, False):
+            self._confirmed += 1
+        return level <= self._confirmed
 
 
 def _verdicts(
@@ -86,7 +90,7 @@ def _verdicts(
         )
         if before is not None:
             claimed, real = scores - before
-            if real <= _LEAST_REAL_SHARE * max(claimed, 0):
+            if real <= max(_LEAST_REAL_SHARE * claimed, -_LEAST_REAL_GAIN * before[1]):
                 return
             yield True
 

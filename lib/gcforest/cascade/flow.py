@@ -102,6 +102,11 @@ class Flow:
         return whole
 
     @property
+    def width(self) -> int:
+        """About how many values each sample takes: its features, and a level's vectors in several forms."""
+        return sum(group.values.shape[1] for group in self.groups) + 4 * self.encoding.shape[1]
+
+    @property
     def encoding(self) -> np.ndarray:
         """The last level's vectors, side by side."""
         if self.carried is None:

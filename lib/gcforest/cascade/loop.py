@@ -37,6 +37,7 @@ class Cascade:
         self.history: list[dict[str, float]] = []
         self.wiring = Wiring()
         self.regression = False
+        self.width = 0  # about how many values a sample takes on its way through the levels
 
     def fit(
         self,
@@ -48,7 +49,7 @@ class Cascade:
         on_level: Callable[[Grown], None] | None = None,
     ) -> Grown:
         """Grow levels until the plan says stop, and return the best. Ctrl-C leaves the best so far usable."""
-        self.levels, self.history = [], []
+        self.levels, self.history, self.width = [], [], 0
         self.wiring, self.regression = plan.wiring, target.classes is None
         test_groups, test_target = test or (None, None)
         if plan.stop_by_test and test_target is None:
@@ -65,6 +66,7 @@ class Cascade:
                 record = self._record(plan, grown, target, test_target, time.perf_counter() - began)
                 scores.append(record["test_score" if plan.stop_by_test else "score"])
                 if plan.stopping.best(scores) == grown.index:
+                    self.width = max(self.width, grown.train.width)
                     best, self.levels = grown, list(grown.train.passed)
                 if on_level is not None:
                     on_level(grown)

@@ -6,10 +6,13 @@ from typing import Any, NamedTuple
 
 import joblib
 
+from gcforest.estimators.interrupts import StoppableJobs
 from gcforest.utils.progress import current_bar
 
 # Starting a pool and polling it takes about this long.
 _SECONDS_WORTH_A_POOL = 0.02
+# A longer job may keep its thread from hearing Ctrl-C, so it never runs on the caller's.
+_SECONDS_UNHEARD = 0.5
 
 
 class Job(NamedTuple):
@@ -37,22 +40,25 @@ def job_results(
     """As `run_jobs`, but one at a time, so that large results need not all be held at once."""
     if (bar := current_bar()) is not None:
         bar.total += len(jobs)
-    for result in _start(jobs, thread_count(n_jobs), "sharedmem" if shared_memory else None):
-        if bar is not None:
-            bar.update()
-        yield result
+    with StoppableJobs() as runner:
+        for result in _start(jobs, runner, thread_count(n_jobs), "sharedmem" if shared_memory else None):
+            if bar is not None:
+                bar.update()
+            yield result
 
 
-def _start(jobs: Sequence[Job], threads: int, require: str | None) -> Iterable[Any]:
+def _start(jobs: Sequence[Job], runner: StoppableJobs, threads: int, require: str | None) -> Iterable[Any]:
     backend, _ = joblib.parallel.get_active_backend(prefer="threads", require=require)
     if jobs and hasattr(backend, "client"):  # Dask's, which takes no notice of n_jobs
         from gcforest.estimators.cluster import Shipment, results_from_cluster
 
         return results_from_cluster(Shipment([(job.function, job.args) for job in jobs]), backend)
     if threads == 1 or len(jobs) < 2 or sum(job.seconds for job in jobs) < _SECONDS_WORTH_A_POOL:
-        return (job.function(*job.args) for job in jobs)
+        return (
+            runner.run_aside(f, args) if seconds > _SECONDS_UNHEARD else f(*args) for f, args, seconds in jobs
+        )
     return_as = "generator" if backend.supports_return_generator else "list"
     parallel = joblib.Parallel(
         threads, return_as=return_as, prefer="threads", require=require, pre_dispatch="all"
     )
-    return parallel(joblib.delayed(job.function)(*job.args) for job in jobs)
+    return parallel(joblib.delayed(runner.run)(job.function, job.args) for job in jobs)

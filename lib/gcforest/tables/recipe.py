@@ -25,7 +25,8 @@ _SMALL_ROWS = 2000
 _LARGE_ROWS = 100_000
 _LEAST_ROWS_BESIDES_FORESTS = 30
 _WAVES = 256
-_RIDGE_ROWS = 5000
+# Up to this many rows, one fit of a ridge gives held-out vectors. Beyond, it needs folds, and takes a sample.
+_RIDGE_ROWS, _RIDGE_SAMPLE = 20_000, 5000
 _RIDGE_SYSTEM = 1200  # the lesser of rows and columns
 _RIDGE_VALUES = 1 << 24
 _BOOSTING_ROWS = 200_000
@@ -43,7 +44,7 @@ def level_members(kinds: Kinds, level: int, seed: int, engine: str) -> list[Memb
 
 @dataclass(frozen=True)
 class Recipe:
-    """`matrix` is the table. A `light` recipe has half the trees and no boosting."""
+    """`matrix` is the table. A `light` recipe has a third of the trees and no boosting."""
 
     matrix: Any
     target: Target
@@ -81,9 +82,12 @@ class Recipe:
         else:
             classes = ensemble.RandomForestClassifier, ensemble.ExtraTreesClassifier  # type: ignore[assignment]
             few, many, least_split = root, 2 * root, 2
-        trees = 200 if n_rows <= _SMALL_ROWS else 100
-        # Votes spread over many classes need more trees to settle.
-        extra = 400 if not self._regression and self.target.n_outputs > 2 and n_rows <= _LARGE_ROWS else trees
+        extra = 200 if n_rows <= _SMALL_ROWS else 100
+        if not self._regression and self.target.n_outputs > 2 and _SMALL_ROWS < n_rows <= _LARGE_ROWS:
+            extra = 300  # votes spread over many classes take longer to settle
+        trees = 100
+        if sparse.issparse(self.matrix):  # trees grow very deep on it, and the linear member often leads
+            trees = extra = 50
         best = {"n_estimators": trees, "max_features": max(1, round(few)), "min_samples_split": least_split}
         random = best | {"n_estimators": extra}
         if level or self._regression:
@@ -91,18 +95,18 @@ class Recipe:
         if level:
             best["min_samples_leaf"] = max(3, int(math.sqrt(n_rows) / 8))
         for args in (best, random):
-            args["n_estimators"] = max(1, (self.n_trees or args["n_estimators"]) // (1 + self.light))
+            args["n_estimators"] = max(1, (self.n_trees or args["n_estimators"]) // (3 if self.light else 1))
             args["bootstrap"] = True
         return {"random_forest": (classes[0], best), "extra_trees": (classes[1], random)}
 
     def _ridges(self) -> Kinds:
         n_rows, n_columns = self.matrix.shape
-        rows = min(n_rows, _RIDGE_ROWS)
+        rows = n_rows if n_rows <= min(_RIDGE_ROWS, _RIDGE_VALUES / n_columns) else min(n_rows, _RIDGE_SAMPLE)
         if min(rows, n_columns) > _RIDGE_SYSTEM or rows * n_columns > _RIDGE_VALUES:
             return {}
         kind = WaveRidgeRegressor if self._regression else WaveRidgeClassifier
         limit = {"max_rows": rows} if rows < n_rows else {}
-        kinds: Kinds = {"linear": (kind, limit)}
+        kinds: Kinds = {"linear": (kind, limit)} if n_rows <= _SMALL_ROWS or n_columns > _WAVES else {}
         if n_columns <= _WAVES:
             kinds["smooth"] = kind, limit | {"n_waves": _WAVES}
         return kinds
@@ -141,5 +145,4 @@ class Recipe:
 
 def _reach(values: np.ndarray) -> float:
     """The greatest size among the values that are not missing."""
-    values = values.ravel("K")
-    return max(-float(np.fmin.reduce(values, initial=0)), float(np.fmax.reduce(values, initial=0)))
+    return max(-float(np.fmin.reduce(values, None, initial=0)), float(np.fmax.reduce(values, None, initial=0)))
