@@ -196,7 +196,7 @@ CHECKS = {"engines": compare_engines, "random-labels": score_random_labels}
 def main() -> None:
     arguments = parser(__doc__)
     arguments.add_argument("--results", type=Path, default=Path("wcdforest_results.jsonl"))
-    arguments.add_argument("--repeats", type=int, default=6, help=f"splits of a set; at most {MOST_REPEATS}")
+    arguments.add_argument("--repeats", type=int, default=5, help=f"splits of a set; at most {MOST_REPEATS}")
     arguments.add_argument("--sets", nargs="+", choices=SETS, default=SETS)
     arguments.add_argument(
         "--skip", nargs="+", choices=list(MODELS)[1:], default=[], help="models to leave out"

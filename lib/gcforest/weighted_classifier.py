@@ -55,7 +55,7 @@ class WCDForestClassifier(BaseDeepForestClassifier):
         Folds of each forest, unless `cv` or the `groups` given to `fit` fix the folds.
     max_layers, early_stopping_rounds : int
         Growth ends at `max_layers` levels, or this many levels after the most accurate, which predicts.
-    cv, class_weight, engine, n_jobs, random_state, checkpoint_dir
+    cv, engine, n_jobs, random_state, checkpoint_dir, levels_dir
         As in `DeepForestClassifier`.
 
     Attributes
@@ -86,7 +86,6 @@ class WCDForestClassifier(BaseDeepForestClassifier):
         "max_layers": [_AT_LEAST_ONE],
         "early_stopping_rounds": [_AT_LEAST_ONE],
         "cv": ["cv_object"],
-        "class_weight": [dict, StrOptions({"balanced"}), None],
     }
 
     def __init__(
@@ -102,11 +101,11 @@ class WCDForestClassifier(BaseDeepForestClassifier):
         max_layers: int = 20,
         early_stopping_rounds: int = 2,
         cv: Any = None,
-        class_weight: Any = None,
         engine: str | None = None,
         n_jobs: int | None = None,
         random_state: Any = None,
         checkpoint_dir: Any = None,
+        levels_dir: Any = None,
     ) -> None:
         self.windows = windows
         self.circular = circular
@@ -118,11 +117,11 @@ class WCDForestClassifier(BaseDeepForestClassifier):
         self.max_layers = max_layers
         self.early_stopping_rounds = early_stopping_rounds
         self.cv = cv
-        self.class_weight = class_weight
         self.engine = engine
         self.n_jobs = n_jobs
         self.random_state = random_state
         self.checkpoint_dir = checkpoint_dir
+        self.levels_dir = levels_dir
 
     def _target(self, X: Any, y: Any, sample_weight: Any, groups: Any, seed: int) -> Target:
         target = super()._target(X, y, sample_weight, groups, seed)

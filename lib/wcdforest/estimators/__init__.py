@@ -1,28 +1,7 @@
 """gcforest's members, with WCDForest's own KFoldWrapper."""
 
-from gcforest.estimators import (
-    GCLR,
-    BaseClassifierWrapper,
-    GCExtraTreesClassifier,
-    GCRandomForestClassifier,
-    GCSGDClassifier,
-    GCXGBClassifier,
-    SKlearnBaseClassifier,
-    get_estimator,
-    get_estimator_class,
+from gcforest.estimators import *  # noqa: F403
+from wcdforest.estimators.kfold_wrapper import (  # type: ignore[assignment]  # noqa: F401
+    KFoldWrapper,
+    get_estimator_kfold,
 )
-from wcdforest.estimators.kfold_wrapper import KFoldWrapper, get_estimator_kfold
-
-__all__ = [
-    "BaseClassifierWrapper",
-    "GCExtraTreesClassifier",
-    "GCLR",
-    "GCRandomForestClassifier",
-    "GCSGDClassifier",
-    "GCXGBClassifier",
-    "KFoldWrapper",
-    "SKlearnBaseClassifier",
-    "get_estimator",
-    "get_estimator_class",
-    "get_estimator_kfold",
-]

@@ -1,19 +1,3 @@
 """WCDForest's path to `gcforest.estimators.sklearn_estimators`."""
 
-from gcforest.estimators.sklearn_estimators import (
-    GCLR,
-    GCExtraTreesClassifier,
-    GCRandomForestClassifier,
-    GCSGDClassifier,
-    GCXGBClassifier,
-    SKlearnBaseClassifier,
-)
-
-__all__ = [
-    "GCExtraTreesClassifier",
-    "GCLR",
-    "GCRandomForestClassifier",
-    "GCSGDClassifier",
-    "GCXGBClassifier",
-    "SKlearnBaseClassifier",
-]
+from gcforest.estimators.sklearn_estimators import *  # noqa: F403
