@@ -76,7 +76,7 @@ def run(arguments: argparse.Namespace) -> None:
     )
 
     with tempfile.TemporaryFile() as file:
-        pickle.dump(model, file)
+        pickle.dump(model, file, protocol=5)  # earlier protocols copy every array first
         print(f"pickled the model ({file.tell() / 1e6:.0f} MB); reloading it to predict")
         del model
         file.seek(0)

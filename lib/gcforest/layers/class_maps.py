@@ -26,7 +26,9 @@ class ClassMaps:
         target: Target | None = None,
     ) -> None:
         self.shape = (windows.n_samples, n_classes, *windows.grid)
-        self._member, self._windows, self._n_jobs, self._target = member, windows, n_jobs, target
+        self._member, self._n_jobs, self._target = member, n_jobs, target
+        # Not the windows themselves, which would keep a coded copy of the images for every grain.
+        self._images, self._window_shape = windows.images, windows.shape
         self._whole: np.ndarray | None = None
 
     def reduced(self, reduce: Reducer) -> np.ndarray:
@@ -35,11 +37,12 @@ class ClassMaps:
             return reduce(self._whole)
 
         def reduce_vectors(vectors: np.ndarray) -> np.ndarray:
-            return reduce(vectors.reshape(len(vectors), *self._windows.grid, -1).transpose(0, 3, 1, 2))
+            return reduce(vectors.reshape(len(vectors), *self.shape[2:], -1).transpose(0, 3, 1, 2))
 
+        windows = Windows(self._images, self._window_shape)
         if self._target is None:
-            return predict_vectors([self._member], self._windows, self._n_jobs, reduce_vectors)[0]
-        return held_out_vectors([self._member], self._windows, self._target, self._n_jobs, reduce_vectors)[0]
+            return predict_vectors([self._member], windows, self._n_jobs, reduce_vectors)[0]
+        return held_out_vectors([self._member], windows, self._target, self._n_jobs, reduce_vectors)[0]
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray:
         self._whole = self.reduced(lambda maps: maps)
