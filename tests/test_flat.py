@@ -85,7 +85,7 @@ def test_the_steps_one_by_one_give_what_fit_gives():
 def test_predictions_do_not_depend_on_the_chunks(monkeypatch):
     model = small().fit(X, y)
     expected = model.predict_proba(X)
-    monkeypatch.setattr(flat, "_FEATURES_A_CHUNK", 18 * 40)
+    monkeypatch.setattr("gcforest.estimators.chunking.VALUES_A_CHUNK", 18 * 40)
     assert_array_equal(model.predict_proba(X), expected)
 
 

@@ -26,6 +26,7 @@ from gcforest.scanning.scanner import MultiGrainedScanner
 from gcforest.tables.layout import TableLayout, as_table
 from gcforest.tables.planning import Planner
 from gcforest.tables.targets import label_target, number_target, with_folds, with_weights
+from gcforest.utils.files import writable_folder
 from gcforest.utils.progress import showing_progress, write_line
 
 
@@ -39,6 +40,7 @@ class BaseDeepForest(TransformerMixin, BaseEstimator):
     random_state: Any
     n_jobs: int | None
     checkpoint_dir: Any = None
+    levels_dir: Any = None
     verbose: int | None = None
     _parameter_constraints: dict[str, list[Any]] = {
         "engine": [StrOptions(set(ENGINES)), None],
@@ -49,6 +51,7 @@ class BaseDeepForest(TransformerMixin, BaseEstimator):
         ],
         "random_state": ["random_state"],
         "checkpoint_dir": [str, os.PathLike, None],
+        "levels_dir": [str, os.PathLike, None],
     }
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
@@ -100,6 +103,8 @@ class BaseDeepForest(TransformerMixin, BaseEstimator):
         self._validate_params()
         if y is None:
             raise ValueError(f"{type(self).__name__} requires y to be passed, but the target y is None")
+        if self.levels_dir is not None:
+            writable_folder(self.levels_dir, "levels_dir")
         with checkpoints_in(self.checkpoint_dir), showing_progress(self.verbose):
             seed = run_seed(self.random_state, "forest")
             X = self._read(X)
@@ -133,9 +138,12 @@ class BaseDeepForest(TransformerMixin, BaseEstimator):
 
     def _grow(self, plan: CascadePlan, features: list[Any], target: Target) -> Grown:
         self.cascade_ = Cascade()
-        return self.cascade_.fit(plan, features, target, n_jobs=self.n_jobs, on_level=self._report)
+        return self.cascade_.fit(plan, features, target, n_jobs=self.n_jobs, on_level=self._after_level)
 
-    def _report(self, grown: Grown) -> None:
+    def _after_level(self, grown: Grown) -> None:
+        if self.levels_dir is not None:
+            for member in grown.train.passed[-1].members:
+                member.keep_in_memory(False, self.levels_dir)
         if self.verbose:
             figures = ", ".join(f"{key} {value:.4g}" for key, value in self.cascade_.history[-1].items())
             write_line(f"level {grown.index + 1}: held-out {figures}")
@@ -206,6 +214,7 @@ class _SelfTuning(BaseDeepForest):
         random_state: Any = None,
         verbose: int | None = None,
         checkpoint_dir: Any = None,
+        levels_dir: Any = None,
     ) -> None:
         self.scan = scan
         self.n_estimators = n_estimators
@@ -218,6 +227,7 @@ class _SelfTuning(BaseDeepForest):
         self.random_state = random_state
         self.verbose = verbose
         self.checkpoint_dir = checkpoint_dir
+        self.levels_dir = levels_dir
 
     def _read(self, X: Any) -> Any:
         if self.scan is None:
@@ -227,6 +237,8 @@ class _SelfTuning(BaseDeepForest):
         self.scanner_ = make_scanner(self.scan, **inherited)
         samples = self.scanner_.read_training_input(X)
         self.n_features_in_ = self.scanner_.n_features_in_
+        if hasattr(self.scanner_, "feature_names_in_"):
+            self.feature_names_in_ = self.scanner_.feature_names_in_
         return samples
 
     def _fit_features(self, X: Any, target: Target, seed: int) -> list[Any]:
@@ -264,7 +276,44 @@ class _SelfTuning(BaseDeepForest):
 
 
 class DeepForestClassifier(BaseDeepForestClassifier, _SelfTuning):
-    """A cascade of forests that chooses its own depth and mix of members."""
+    """A cascade of forests that chooses its own depth and mix of members.
+
+    X may be an array, a sparse matrix, or a DataFrame with missing values, text, categories and dates.
+
+    Parameters
+    ----------
+    scan : "series", "image" or MultiGrainedScanner, optional
+        Scan each sample with windows first. By default X is a table.
+    n_estimators : int, optional
+        Trees in each forest. By default 50 to 300, by the size and kind of the data.
+    max_layers : int
+        The most levels to grow.
+    members : list of estimators or of (name, estimator), optional
+        The models of every level, in place of the defaults.
+    scoring : str or callable, optional
+        The scikit-learn scorer that chooses the depth. By default, minus the Brier score.
+    cv : int or splitter, optional
+        How rows are held out; each must be held out once. By default, forests use their out-of-bag rows.
+    class_weight : dict or "balanced", optional
+        Multiplies `sample_weight`.
+    screening : bool
+        Let rows that a level is sure of skip the later levels. Faster, and a little less accurate.
+    engine : "native" or "sklearn", optional
+        What grows the forests. By default, the variable GCFOREST_ENGINE, or else "native".
+    n_jobs : int, optional
+        Threads. By default all cores or, in a worker of a parallel search, that worker's share.
+    random_state : int or RandomState, optional
+        One seed gives one model, with any `n_jobs`.
+    verbose : int, optional
+        By default a long fit shows a progress bar in a terminal or notebook. 0 is silent; 1 reports each level.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> X, y = load_iris(return_X_y=True)
+    >>> DeepForestClassifier(random_state=0).fit(X, y).predict(X[[0, 60, 120]]).tolist()
+    [0, 1, 2]
+    """
 
     _parameter_constraints = _SelfTuning._parameter_constraints | {
         "class_weight": [dict, StrOptions({"balanced"}), None],
@@ -287,6 +336,7 @@ class DeepForestClassifier(BaseDeepForestClassifier, _SelfTuning):
         random_state: Any = None,
         verbose: int | None = None,
         checkpoint_dir: Any = None,
+        levels_dir: Any = None,
     ) -> None:
         super().__init__(
             scan=scan,
@@ -300,13 +350,25 @@ class DeepForestClassifier(BaseDeepForestClassifier, _SelfTuning):
             random_state=random_state,
             verbose=verbose,
             checkpoint_dir=checkpoint_dir,
+            levels_dir=levels_dir,
         )
         self.class_weight = class_weight
         self.screening = screening
 
 
 class DeepForestRegressor(RegressorMixin, _SelfTuning):
-    """The deep forest for one numeric target or several."""
+    """The deep forest for one numeric target or several.
+
+    It takes the parameters of `DeepForestClassifier`, but for `class_weight` and `screening`. By default
+    the mean squared error chooses the depth.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_linnerud
+    >>> X, Y = load_linnerud(return_X_y=True)
+    >>> DeepForestRegressor(random_state=0).fit(X, Y).predict(X[:2]).shape
+    (2, 3)
+    """
 
     def predict(self, X: Any) -> np.ndarray:
         """A number for each row or, after a fit on several targets, a row of numbers."""

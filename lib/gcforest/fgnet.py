@@ -1,7 +1,9 @@
 """The fine-grained net: layers that scan, pool and join, run in order."""
 
+import math
 import pickle
 from collections.abc import Mapping, Sequence
+from math import prod
 from pathlib import Path
 from typing import Any
 
@@ -10,13 +12,15 @@ from sklearn.exceptions import NotFittedError
 
 from gcforest.config import GCTrainConfig, NetSettings
 from gcforest.data_cache import DataCache
+from gcforest.estimators.chunking import in_chunks
 from gcforest.estimators.member import Member, resolve_engine
 from gcforest.estimators.target import Target
-from gcforest.layers import get_layer
+from gcforest.layers import FGPoolLayer, get_layer
 from gcforest.layers.base_layer import Shape
 from gcforest.utils.cache_utils import name2path
 from gcforest.utils.files import PathLike, write_atomically
 from gcforest.utils.inputs import InputLayout
+from gcforest.utils.limits import check_sample_size, check_scanned_size
 from gcforest.utils.schema import ConfigError, parse, suggestion
 
 
@@ -52,16 +56,29 @@ class FGNet:
 
     def output_shapes(self, sample_shape: Shape) -> list[Shape]:
         """The shape of one sample in each output; ValueError if a layer cannot take what reaches it."""
+        shapes = self._shapes(sample_shape)
+        return [shapes[name] for name in self.outputs]
+
+    def _width(self) -> int:
+        """How many values of one sample are held at once. Pooling reads its input in chunks of its own."""
+        if self.layout is None:
+            return 0
+        readers = [layer for layer in self.layers if not isinstance(layer, FGPoolLayer)]
+        held = {*self.outputs, *(name for layer in readers for name in layer.input_names)}
+        return sum(prod(shape) for name, shape in self._shapes(self.layout.shapes[0]).items() if name in held)
+
+    def _shapes(self, sample_shape: Shape) -> dict[str, Shape]:
         shapes = {"X": sample_shape}
         for layer in self.layers:
             if missing := [name for name in layer.input_names if name not in shapes]:
                 raise ConfigError(f"{layer.path}.bottoms: {missing[0]!r} is neither 'X' nor an earlier top")
             try:
                 tops = layer.top_shapes([shapes[name] for name in layer.input_names])
+                check_sample_size(max(map(math.prod, tops)), "a top")
             except ValueError as error:
                 raise ValueError(f"{layer.path} ({layer.name}): {error}") from None
             shapes.update(zip(layer.top_names, tops, strict=True))
-        return [shapes[name] for name in self.outputs]
+        return shapes
 
     def fit_transform(
         self,
@@ -82,7 +99,8 @@ class FGNet:
             raise ValueError(
                 "a net takes one array (n, channels, height, width), not a list of feature groups"
             )
-        self.output_shapes(groups[0].shape[1:])
+        shapes = zip(self.outputs, self.output_shapes(groups[0].shape[1:]), strict=True)
+        check_scanned_size(len(groups[0]), sum(math.prod(shape) for name, shape in shapes if name != "X"))
         target = Target.from_labels(y_train, len(groups[0]), "y_train")
         for layer in self.layers:
             layer.check_labels(target)
@@ -98,13 +116,22 @@ class FGNet:
 
     def transform(self, X_test: Any) -> list[np.ndarray]:
         """The outputs for new data. The cache is not touched."""
+
+        def outputs(X: Any) -> list[np.ndarray]:
+            arrays = self.arrays(X)
+            return [np.asarray(arrays[name]) for name in self.outputs]
+
+        return in_chunks(outputs, X_test, self._width(), groups=True)
+
+    def arrays(self, X_test: Any) -> dict[str, Any]:
+        """Every top for new data, by name. Those of window layers are computed only when read."""
         if self.layout is None:
             raise NotFittedError("this FGNet is not fitted; call fit_transform first")
         arrays = {"X": self.layout.conform(X_test)[0]}
         for layer in self.layers:
             tops = layer.forward([arrays[name] for name in layer.input_names])
             arrays.update(zip(layer.top_names, tops, strict=True))
-        return [np.asarray(arrays[name]) for name in self.outputs]
+        return arrays
 
     def save_outputs(self, phase: str, save_y: bool = True, save_path: PathLike | None = None) -> None:
         """Pickle `{output name: array, "y": y}`, by default to `<cache_dir>/<phase>/outputs.pkl`."""

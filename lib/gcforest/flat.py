@@ -18,19 +18,19 @@ from sklearn.utils._param_validation import Interval, RealNotInt
 from gcforest.cascade.flow import Flow
 from gcforest.cascade.loop import Cascade
 from gcforest.cascade.plan import CascadePlan
+from gcforest.estimators.chunking import in_chunks
 from gcforest.estimators.member import Member
-from gcforest.estimators.rows import Rows, Windows, chunks
+from gcforest.estimators.rows import Rows, Windows
 from gcforest.estimators.sklearn_estimators import GCRandomForestClassifier
 from gcforest.estimators.stage import fit_members, held_out_vectors, predict_vectors
 from gcforest.estimators.target import Target
 from gcforest.utils.inputs import InputLayout, as_array
+from gcforest.utils.limits import check_scanned_size
 from gcforest.utils.window_shape import Pair, WindowShape
 
 LOGGER = logging.getLogger(__name__)
 
 _SEED_LIMIT = np.iinfo(np.int32).max
-# Scanned features can be hundreds of times wider than X, so predicting holds only this many at a time.
-_FEATURES_A_CHUNK = 1 << 24
 
 
 class FlatForest(Member):
@@ -170,10 +170,11 @@ class gcForest(ClassifierMixin, BaseEstimator):
         """Probabilities, with a column for each of `classes_`."""
         self._check_cascade()
         grains = self._scanner()
-        (table,) = grains[0].layout.conform(_as_table(X))
-        size = _FEATURES_A_CHUNK // prod(self.cascade_layout_.shapes[0])
-        scanned = (self._scan(grains, table[chunk]) for chunk in chunks(len(table), size))
-        return np.concatenate([self._run_cascade(features).exact_prediction for features in scanned])
+
+        def run(part: Any) -> np.ndarray:
+            return self._run_cascade(self._scan(grains, _as_table(part))).exact_prediction
+
+        return in_chunks(run, X, self.cascade_.width)
 
     def predict(self, X: Any) -> np.ndarray:
         best = self.predict_proba(X).argmax(axis=1)
@@ -236,6 +237,8 @@ class gcForest(ClassifierMixin, BaseEstimator):
         target, image_shape = Target.from_labels(y, len(table)), _image_shape(shape_1X, table)
         sizes = _whole_numbers(sizes, "window") or [image_shape[1]]
         shapes = [_window_shape(size, self.stride, image_shape) for size in sizes]
+        n_windows = sum(prod(shape.grid(*image_shape)) for shape in shapes)
+        check_scanned_size(len(table), 2 * n_windows * target.n_outputs)
         features = []
         for size, shape in zip(sizes, shapes, strict=True):
             began = time.perf_counter()

@@ -1,7 +1,7 @@
 """The front door for JSON configs: a net, a cascade, or the one feeding the other."""
 
 import copy
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, Self
 
 import numpy as np
@@ -10,11 +10,13 @@ from sklearn.exceptions import NotFittedError
 from gcforest.cascade.cascade_classifier import CascadeClassifier
 from gcforest.cascade.loop import Cascade
 from gcforest.config import GCTrainConfig, ModelSettings
+from gcforest.estimators.chunking import in_chunks
 from gcforest.estimators.target import Target
 from gcforest.fgnet import FGNet
 from gcforest.records.checkpoints import checkpoints_in
 from gcforest.utils.files import PathLike
 from gcforest.utils.inputs import as_groups
+from gcforest.utils.limits import check_config_size
 from gcforest.utils.schema import ConfigError, parse
 
 
@@ -40,6 +42,7 @@ class GCForest:
     @config.setter
     def config(self, config: Mapping[str, Any]) -> None:
         """Setting it, as `set_params` does in a subclass, builds a new, unfitted model."""
+        check_config_size(config)
         settings = parse(ModelSettings, copy.deepcopy(config), "")
         if settings.net is None and settings.cascade is None:
             raise ConfigError("the config needs a 'net' section, a 'cascade' section, or both")
@@ -103,12 +106,11 @@ class GCForest:
 
     def transform(self, X: Any) -> Any:
         """The encoding of new data."""
-        features = self._scan(X)
-        return features if self.ca is None else self.ca.transform(features)
+        return self._scan(X) if self.ca is None else self._through_both(self._fitted_cascade().transform, X)
 
     def predict_proba(self, X: Any) -> np.ndarray:
         """Probabilities, with a column for each of `classes_`."""
-        return self._fitted_cascade().predict_proba(self._scan(X))
+        return self._through_both(self._fitted_cascade().predict_proba, X)
 
     def predict(self, X: Any) -> np.ndarray:
         return self._fitted_cascade().classes_[self.predict_proba(X).argmax(axis=1)]
@@ -150,6 +152,11 @@ class GCForest:
 
     def _scan(self, X: Any) -> Any:
         return X if self.fg is None else self.fg.transform(X)
+
+    def _through_both(self, cascade_step: Callable[[Any], np.ndarray], X: Any) -> np.ndarray:
+        """The net's outputs can be far larger than X, so they never exist for all samples at once."""
+        width = self._fitted_cascade().cascade.width
+        return in_chunks(lambda part: cascade_step(self._scan(part)), X, width, groups=True)
 
     def _fitted_cascade(self) -> CascadeClassifier:
         if self.ca is None:

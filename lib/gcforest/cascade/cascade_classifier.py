@@ -15,6 +15,7 @@ from gcforest.cascade.plan import CascadePlan, weights_by_accuracy
 from gcforest.cascade.scoring import accuracy, check_scoring, make_score
 from gcforest.cascade.stopping import Patience
 from gcforest.config import CascadeSettings, GCTrainConfig, check_against_labels, check_entries
+from gcforest.estimators.chunking import in_chunks
 from gcforest.estimators.kfold_wrapper import member_from_entry
 from gcforest.estimators.member import Member, resolve_engine
 from gcforest.estimators.target import Target
@@ -119,10 +120,10 @@ class CascadeClassifier:
 
     def transform(self, X_groups_test: Any) -> np.ndarray:
         """The best level's class vectors, side by side."""
-        return self._run(X_groups_test).encoding
+        return in_chunks(lambda X: self._run(X).encoding, X_groups_test, self.cascade.width, groups=True)
 
     def predict_proba(self, X: Any) -> np.ndarray:
-        return self._run(X).prediction
+        return in_chunks(lambda X: self._run(X).prediction, X, self.cascade.width, groups=True)
 
     def members(self) -> Sequence[Member]:
         return [member for level in self.cascade.levels for member in level.members]

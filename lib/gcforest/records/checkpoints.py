@@ -6,11 +6,9 @@ upstream changes a stage's rows, and so its name.
 
 import logging
 import pickle
-import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from importlib.metadata import version
-from pathlib import Path
 from types import FunctionType
 from typing import Any
 
@@ -24,7 +22,7 @@ from gcforest.records.codec import Reader, write_content
 from gcforest.records.foreign import visit_parts
 from gcforest.records.member_kinds import MEMBER_KINDS
 from gcforest.records.trust import Trust
-from gcforest.utils.files import PathLike, fingerprint
+from gcforest.utils.files import PathLike, fingerprint, writable_folder
 
 LOGGER = logging.getLogger(__name__)
 
@@ -43,12 +41,7 @@ class Checkpoints:
     """A checkpoint that cannot be read or written costs a warning, never the run."""
 
     def __init__(self, folder: PathLike) -> None:
-        self.folder = Path(folder)
-        try:
-            self.folder.mkdir(parents=True, exist_ok=True)
-            tempfile.TemporaryFile(dir=self.folder).close()
-        except OSError as error:
-            raise ValueError(f"checkpoint_dir {folder} cannot be written to: {error.strerror}") from None
+        self.folder = writable_folder(folder, "checkpoint_dir")
         self._libraries = [version(name) for name in ("numpy", "scikit-learn")]
 
     def seed(self, purpose: str, drawn: int) -> int:

@@ -151,7 +151,13 @@ KINDS = [
     Kind(
         "cascade",
         Cascade,
-        {"levels": Many(Level), "history": Many(dict[str, Any]), "wiring": Wiring, "regression": bool},
+        {
+            "levels": Many(Level),
+            "history": Many(dict[str, Any]),
+            "wiring": Wiring,
+            "regression": bool,
+            "width": COUNT,
+        },
     ),
     Kind("config_cascade", CascadeClassifier, _CONFIG_CASCADE),
     Kind("weighted_cascade", WeightedCascadeClassifier, _CONFIG_CASCADE),

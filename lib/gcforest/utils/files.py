@@ -19,6 +19,16 @@ T = TypeVar("T")
 PathLike = str | os.PathLike[str]
 
 
+def writable_folder(folder: PathLike, name: str) -> Path:
+    """Make the folder that the setting `name` gives; ValueError if no file can be written there."""
+    try:
+        Path(folder).mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError as error:
+        raise ValueError(f"{name} {folder} cannot be written to: {error.strerror}") from None
+    return Path(folder)
+
+
 @contextmanager
 def write_atomically(path: PathLike) -> Iterator[IO[bytes]]:
     """Yield a binary file that replaces `path` only once it is whole."""

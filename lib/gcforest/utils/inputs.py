@@ -26,14 +26,14 @@ def as_array(X: Any, name: str = "X") -> np.ndarray:
     return array.view(np.uint8) if array.dtype == bool else array
 
 
-def _split_groups(X: Any) -> list[Any]:
+def split_groups(X: Any) -> list[Any]:
     is_groups = isinstance(X, list | tuple) and len(X) > 0 and all(getattr(part, "ndim", 0) for part in X)
     return list(X) if is_groups else [X]
 
 
 def as_groups(X: Any, name: str = "X") -> list[np.ndarray]:
     """A list of arrays as that many feature groups; anything else as one."""
-    parts = _split_groups(X)
+    parts = split_groups(X)
     groups = [as_array(part, name) for part in parts]
     if parts[0] is X and groups[0].ndim < 2:
         raise ValueError(
@@ -61,7 +61,7 @@ class InputLayout:
     @classmethod
     def read(cls, X: Any, name: str = "X") -> tuple["InputLayout", list[np.ndarray]]:
         groups = as_groups(X, name)
-        columns = [_column_names(part) for part in _split_groups(X)]
+        columns = [_column_names(part) for part in split_groups(X)]
         return cls([group.shape[1:] for group in groups], columns), groups
 
     def conform(self, X: Any, name: str = "X") -> list[np.ndarray]:
