@@ -10,7 +10,8 @@ from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field
 from gcforest.data_cache import DataCache
 from gcforest.estimators.folds import check_fold_count
 from gcforest.estimators.member_checks import check_member
-from gcforest.estimators.target import MAX_CLASSES, Target
+from gcforest.estimators.target import Target
+from gcforest.utils.limits import MAX_CLASSES, MAX_THREADS, MAX_TREES
 from gcforest.utils.schema import ConfigError, Section, parse
 
 
@@ -37,7 +38,7 @@ Name = Annotated[str, Field(min_length=1)]
 Names = Annotated[list[Name], Field(min_length=1)]
 Entries = Annotated[list[dict[str, Any]], Field(min_length=1)]
 Folder = Annotated[str | None, BeforeValidator(_folder_or_none)]
-Threads = Annotated[int, AfterValidator(_not_zero)]
+Threads = Annotated[int, Field(ge=-MAX_THREADS, le=MAX_THREADS), AfterValidator(_not_zero)]
 
 
 class ModelSettings(Section):
@@ -179,6 +180,8 @@ def check_entries(entries: list[dict[str, Any]], path: str) -> None:
     for i, entry in enumerate(entries):
         if entry not in entries[:i]:
             settings = parse(MemberSettings, entry, f"{path}.estimators[{i}]")
+            if isinstance(trees := entry.get("n_estimators"), int | float) and trees > MAX_TREES:
+                raise ConfigError(f"{path}.estimators[{i}].n_estimators = {trees}: the limit is {MAX_TREES}")
             check_member(settings.type, settings.model_extra or {}, f"{path}.estimators[{i}]")
 
 

@@ -12,6 +12,7 @@ from sklearn.linear_model import LogisticRegression
 from gcforest.estimators.base_estimator import BaseClassifierWrapper, parameter_names
 from gcforest.estimators.rows import Rows
 from gcforest.estimators.target import Target
+from gcforest.utils.limits import check_memory
 
 _VALUES_A_JOB = 1 << 23
 _shared_generator = threading.Lock()
@@ -90,6 +91,8 @@ def fit_foreign(
         owners = samples[drawn // rows.n_positions]
         matrix = rows.matrix(owners, drawn % rows.n_positions)
     else:
+        if rows.n_positions > 1:
+            check_memory(4 * n_rows * rows.n_features, f"copying the windows for {name}", "set its max_rows")
         owners, matrix = np.repeat(samples, rows.n_positions), rows.matrix(samples)
     y, columns = target.values[owners], None
     if target.classes is not None:

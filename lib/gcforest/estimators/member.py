@@ -124,9 +124,12 @@ class Member:
             return [plan_forest(options, rows, target, s, [self.seed, k]) for k, s in enumerate(learned)]
         self._refuse_missing_values(rows)
         args = {**self.est_args, "random_state": self._model_seed()}
+        seconds = max(0.01, 1e-4 * rows.n_samples * rows.n_positions * rows.n_features)  # as a slow model's
         jobs = [
             Job(
-                fit_foreign, (self.est_class, f"{self.name}/{k}", args, rows, target, s, [self.seed, k]), 0.01
+                fit_foreign,
+                (self.est_class, f"{self.name}/{k}", args, rows, target, s, [self.seed, k]),
+                seconds,
             )
             for k, s in enumerate(learned)
         ]

@@ -9,8 +9,7 @@ import numpy as np
 import pandas as pd
 
 from gcforest.estimators.folds import shuffled_folds, stratified_folds
-
-MAX_CLASSES = 10_000
+from gcforest.utils.limits import MAX_CLASSES
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from gcforest.estimators.rows import Windows
 from gcforest.estimators.stage import fit_members, held_out_vectors, predict_vectors
 from gcforest.estimators.target import Target
 from gcforest.layers.scan_weights import Grain, ScanWeights
+from gcforest.utils.limits import check_scanned_size
 from gcforest.utils.window_shape import WindowShape
 
 
@@ -28,8 +29,10 @@ class TableScanner:
 
     def fit_transform(self, X: np.ndarray, target: Target, n_jobs: int | None = None) -> np.ndarray:
         """Fit the members, and return features from models that saw no window of the sample."""
-        grains = []
-        for members, rows in zip(self.stages, self.rows(X), strict=True):
+        grains, stages = [], list(zip(self.stages, self.rows(X), strict=True))
+        n_vectors = sum(len(members) * rows.n_positions for members, rows in stages)
+        check_scanned_size(len(X), n_vectors * target.n_outputs)
+        for members, rows in stages:
             fit_members(members, rows, target, n_jobs)
             grains.append(held_out_vectors(members, rows, target, n_jobs))
         self.weights = ScanWeights.fit(grains, target) if self.weighting else None

@@ -19,9 +19,8 @@ from gcforest.records.kinds import Array, Field, Kind, Many, Whole, fitted
 from gcforest.tables.ridge import WaveRidgeClassifier, WaveRidgeRegressor
 from gcforest.trees.binning import Binning
 from gcforest.trees.model import Trees, check_trees
-from gcforest.utils.limits import MAX_SAMPLE_VALUES
 
-SIZE, COUNT = Whole(1, MAX_SAMPLE_VALUES), Whole(0, MAX_SAMPLE_VALUES)
+SIZE, COUNT = Whole(1, 1 << 31), Whole(0, 1 << 31)
 INDICES, REALS, MATRIX = Array("iu"), Array("f"), Array("f", [2])
 LABELS = Array("biufcmMOSUT")
 # The fields that have a value for each training row. Only checkpoints keep them.

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from gcforest.deep_forest import BaseDeepForest
 from gcforest.flat import gcForest
@@ -53,9 +54,11 @@ def _pass_through_parts(model: GCForest) -> None:
         _check_width(model.predict_proba(sample), model.classes_)
 
 
-def _blank_input(model: Any) -> np.ndarray:
+def _blank_input(model: Any) -> Any:
     if not hasattr(model, "layout_"):
         return _blank(model.scanner_.sample_shape_)
+    if model.layout_.sparse_columns is not None:
+        return sparse.csr_array((1, model.layout_.n_columns))
     row = _blank((model.layout_.n_columns,))
     row[0, [i for i, column in enumerate(model.layout_.columns or ()) if column.kind == "date"]] = np.nan
     return row

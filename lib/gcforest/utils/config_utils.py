@@ -2,18 +2,24 @@
 
 import re
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any
 
 import json5
 
 from gcforest.utils.files import PathLike
+from gcforest.utils.limits import MAX_CONFIG_BYTES, MAX_CONFIG_DEPTH
 
 
 def load_json(path: PathLike) -> Any:
     """Read a JSON file that may hold comments, trailing commas and a byte-order mark."""
+    with open(path, "rb") as file:
+        text = file.read(MAX_CONFIG_BYTES + 1)
+    if len(text) > MAX_CONFIG_BYTES:
+        raise ValueError(f"{path} has more than {MAX_CONFIG_BYTES} bytes, which is the limit for a config")
     try:
-        return json5.loads(Path(path).read_text(encoding="utf-8-sig"), allow_duplicate_keys=False)
+        return json5.loads(text.decode("utf-8-sig"), allow_duplicate_keys=False)
+    except RecursionError:
+        raise ValueError(f"{path} is nested more than {MAX_CONFIG_DEPTH} deep, which is the limit") from None
     except ValueError as error:
         reason = re.sub(r"^<string>:(\d+)", r"line \1:", str(error))
         raise ValueError(f"{path} is not valid UTF-8 JSON: {reason}") from None

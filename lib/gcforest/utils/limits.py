@@ -49,6 +49,11 @@ def check_memory(n_bytes: int, what: str, remedy: str) -> None:
         )
 
 
+def check_scanned_size(n_samples: int, n_features: int) -> None:
+    what = f"{n_features} scanned features for each of {n_samples} samples"
+    check_memory(4 * n_samples * n_features, what, "use a larger stride, more pooling or fewer windows")
+
+
 def memory_limit() -> int:
     """The machine's memory in bytes, or what a container or `ulimit -v` leaves of it."""
     import psutil

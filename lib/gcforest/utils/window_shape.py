@@ -5,6 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
+from gcforest.utils.limits import check_sample_size
+
 Pair = tuple[int, int]
 
 
@@ -35,6 +37,7 @@ class WindowShape:
     def grid(self, height: int, width: int) -> Pair:
         """How many windows there are down and across."""
         room = self.padded_size(height, width)
+        check_sample_size(room[0] * room[1], "the input with its padding")
         if self.span[0] > room[0] or self.span[1] > room[1]:
             raise ValueError(
                 f"a window {self.span[0]} high and {self.span[1]} wide is larger than the input, which is "
