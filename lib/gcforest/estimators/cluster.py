@@ -30,10 +30,13 @@ def run_shipped_job(shipment: Shipment, index: int) -> Any:
     return function(*args)
 
 
-class _ReportingBackend(DaskDistributedBackend):
-    """Tells joblib of a job that Dask gave up on, such as one that exhausts every worker's memory."""
+class _Backend(DaskDistributedBackend):
+    def effective_n_jobs(self, n_jobs: int) -> int:
+        """At least 2: with one thread left in the cluster, joblib would run jobs here, without their data."""
+        return max(2, super().effective_n_jobs(n_jobs))
 
     def submit(self, func: Any, callback: Any = None) -> Future[Any]:
+        """Also tells joblib of a job that Dask gave up on, such as one that exhausts each worker's memory."""
         future = super().submit(func, callback)
         future.add_done_callback(lambda done: done.exception() and callback(done.exception()))
         return future
@@ -62,6 +65,6 @@ def _attempt(shipment: Shipment, backend: DaskDistributedBackend) -> Iterator[An
         stack.callback(client.cancel, shipped)  # frees the workers at once, also after Ctrl-C
         # Not `broadcast=True`, which never ends if one of the workers dies meanwhile.
         client.replicate(shipped)
-        reporting = _ReportingBackend(client=client, **backend.submit_kwargs)
-        parallel = joblib.Parallel(-1, reporting, "generator", batch_size=1, pre_dispatch="3 * n_jobs")
+        fresh = _Backend(client=client, **backend.submit_kwargs)
+        parallel = joblib.Parallel(-1, fresh, "generator", batch_size=1, pre_dispatch="3 * n_jobs")
         yield from parallel(joblib.delayed(run_shipped_job)(shipped, i) for i in range(len(shipment.calls)))
