@@ -70,7 +70,7 @@ def read_for_prediction(
         samples = _choose(file, samples, "x", "test", "--samples")
         kept = {name: file[_choose(file, name, "", "", "--keep")] for name in keep}
         logger.info("Reading %r from %s.", samples, path)
-        with file.zip.open(f"{samples}.npy") as stream:
+        with file.zip.open(f"{samples}.npy") as stream:  # type: ignore[union-attr]
             is_first_version = npy.read_magic(stream) == (1, 0)
             read_header = npy.read_array_header_1_0 if is_first_version else npy.read_array_header_2_0
             shape, by_column, dtype = read_header(stream)

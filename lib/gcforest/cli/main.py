@@ -1,5 +1,6 @@
 """Runs a subcommand, and turns whatever stops it into one line and an exit status."""
 
+import gc
 import logging
 import os
 import signal
@@ -14,6 +15,7 @@ from gcforest.cli.arguments import build_parser
 
 logger = logging.getLogger(__name__)
 
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 _EXTRAS = {"matplotlib": "plot", "dask": "dask", "distributed": "dask"}
 
 
@@ -46,8 +48,12 @@ def main(argv: Sequence[str] | None = None) -> int:
 def run_as_program() -> int:
     # A job scheduler's stop is treated as Ctrl-C: finished levels are saved and temporary files removed.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
-    return main()
+    sys.stdout.reconfigure(encoding="utf-8", write_through=False)  # type: ignore[union-attr]
+    # Searching the libraries' objects for garbage, while importing and at exit, is a third of a short run.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    status = main()
+    gc.freeze()
+    return status
 
 
 def _explain(error: Exception) -> str:

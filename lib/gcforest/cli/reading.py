@@ -23,6 +23,7 @@ FilePath = str | os.PathLike[str]
 Row = list[str]
 
 _CELLS_PER_CHUNK = 500_000
+_ROWS_PER_CHUNK = 8192
 _HEAD_ROWS = 200
 _SPARE_COLUMNS = 16
 # Fixed, because DuckDB would otherwise take rows that start with # for comments, and apostrophes for quotes.
@@ -33,7 +34,7 @@ _FIELD_BETWEEN_BLANKS = re.compile(r'"(?:[^"]|"")*"|\S+')
 
 
 def iter_cells(path: FilePath, options: ReadOptions, chunk_rows: int | None = None) -> Iterator[pd.DataFrame]:
-    """Yield a file's cells in order, `chunk_rows` rows at a time (by default, half a million cells).
+    """Yield a file's cells in order, `chunk_rows` rows at a time (by default, a few thousand).
 
     Title rows above the header and empty rows are left out. A file with no other rows is a ValueError.
     """
@@ -50,7 +51,7 @@ def iter_cells(path: FilePath, options: ReadOptions, chunk_rows: int | None = No
             else:
                 copy = Path(folder, "table.csv")
                 names, rows = _find_table(_csv_rows(database, file, copy, options), options.header)
-            size, done = chunk_rows or max(1, _CELLS_PER_CHUNK // len(names)), 0
+            size, done = chunk_rows or min(_ROWS_PER_CHUNK, 1 + _CELLS_PER_CHUNK // len(names)), 0
             while chunk := list(islice(rows, size)):
                 yield pd.DataFrame(chunk, range(done + 1, done + len(chunk) + 1), names, dtype=object)
                 done += len(chunk)
@@ -84,7 +85,8 @@ def find_column(names: Iterable[str], wanted: str) -> str:
     matches = [name for name in names if _name_key(name) == _name_key(wanted)]
     if len(matches) == 1:
         return matches[0]
-    if close := matches or get_close_matches(wanted, names, n=1, cutoff=0.75):
+    # A lone column is a sign of the wrong separator, whatever its name.
+    if len(names) > 1 and (close := matches or get_close_matches(wanted, names, n=1, cutoff=0.75)):
         raise ValueError(f"There is no column {wanted!r}. The nearest is {' or '.join(map(repr, close))}.")
     shown = ", ".join(repr(name[:60]) for name in names[:20]) + (", ..." if len(names) > 20 else "")
     raise ValueError(

@@ -50,7 +50,7 @@ def test_parquet(command, classifier, parcels, parcels_file, tmp_path):
 
 def test_chunks_change_nothing(command, classifier, parcels_file, monkeypatch):
     whole = command("predict", classifier, parcels_file, "--proba", "--keep", "id").table
-    monkeypatch.setattr("gcforest.cli.reading._CELLS_PER_CHUNK", 7 * 40)
+    monkeypatch.setattr("gcforest.cli.reading._ROWS_PER_CHUNK", 40)
     assert command("predict", classifier, parcels_file, "--proba", "--keep", "id").table.equals(whole)
 
 

@@ -16,6 +16,7 @@ def test_it_says_what_it_does_and_how_well(command, parcels, table, tmp_path):
     assert (result.status, result.out) == (0, "")
     for said in ("Classification (3 classes)", "88 rows", "target: 2.", f"Held-out accuracy {accuracy:.2%}"):
         assert said in result.err
+    assert f"Level 1: held-out accuracy {accuracy:.2%}, Brier score 0." in result.err
 
 
 def test_flags_reach_the_estimator(train, parcels_file):

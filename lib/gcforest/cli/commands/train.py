@@ -14,7 +14,7 @@ import pandas as pd
 
 from gcforest.cli import arrays, building, tables
 from gcforest.cli.form import Labelled
-from gcforest.cli.levels import held_out_summary
+from gcforest.cli.levels import held_out_summary, reporting_levels
 from gcforest.cli.options import CLASSIFICATION, REGRESSION
 from gcforest.cli.outputs import writable
 from gcforest.cli.trained import Notes, Trained, coding_of, read_options
@@ -43,7 +43,7 @@ def run(arguments: Namespace) -> None:
     # The estimators show a bar of their own.
     bar = showing_progress(None if arguments.config and not arguments.quiet else 0)
     try:
-        with cluster, bar:
+        with cluster, bar, reporting_levels(trained):
             model.fit(X, data.y)
     except KeyboardInterrupt:
         if model.__sklearn_is_fitted__():
@@ -109,7 +109,8 @@ def _announce(data: Labelled, arguments: Namespace) -> None:
     what, other = "Regression", CLASSIFICATION
     if form.task == CLASSIFICATION:
         what, other = f"Classification ({len(pd.unique(data.y))} classes)", REGRESSION
-    could_be_other = not (arguments.task or arguments.config)
+    is_number = pd.to_numeric(pd.Series(data.y.ravel()[:100]), errors="coerce").notna()
+    could_be_other = is_number.all() and data.y.ndim == 1 and not (arguments.task or arguments.config)
     logger.info(
         "%s of %r, from %s rows of %s values.%s",
         *(what, form.target, f"{len(data.y):,}", " x ".join(map(str, data.X.shape[1:]))),
