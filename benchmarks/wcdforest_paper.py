@@ -178,14 +178,14 @@ def compare_engines(folder: Path, sets: Sequence[str]) -> None:
 
 
 def score_random_labels(folder: Path, sets: Sequence[str]) -> None:
-    """The accuracy of the vectors that `fit_transform` returns, for two equal classes dealt at random."""
-    models, accuracies = ["WCDForest", "plain cascade"], []
-    print_header(["set", "rows", *models])
+    """Held-out accuracy on two equal classes dealt at random, where anything but 50% is a leak or luck."""
+    accuracies = []
+    print_header(["set", "rows", "fit_transform", "the best level's own vectors"])
     for seed, name in enumerate(sets):
-        x = split_of(folder, name, 0).x_train
+        x, model = split_of(folder, name, 0).x_train, wcd(0)
         y = np.random.default_rng(seed).permutation(len(x)) % 2
-        vectors = [MODELS[model](0).fit_transform(x, y).reshape(len(x), -1, 2) for model in models]
-        accuracies.append([100 * np.mean(win_avg(each) == y) for each in vectors])
+        returned = np.mean(win_avg(model.fit_transform(x, y).reshape(len(x), -1, 2)) == y)
+        accuracies.append([100 * returned, 100 * model.history_[model.n_layers_ - 1]["accuracy"]])
         print_row([name, len(x), *np.round(accuracies[-1], 1)])
     print_row(["mean", "", *np.mean(accuracies, axis=0).round(1)])
 

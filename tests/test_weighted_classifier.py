@@ -55,9 +55,22 @@ def test_any_table_gives_2dk_features_and_probabilities(d, k, weighting):
 
 def test_random_labels_score_at_chance():
     rng = np.random.default_rng(1)
-    x, y = rng.normal(size=(1000, 8)), rng.permutation(1000) % 2
-    vectors = small().fit_transform(x, y).reshape(1000, -1, 2)
-    assert np.mean(vectors.sum(axis=1).argmax(axis=1) == y) == pytest.approx(0.5, abs=0.05)
+    # Rows that come in pairs let a cascade read a held-out label back from the twin row's scan.
+    x, y = np.repeat(rng.normal(size=(300, 4)), 2, axis=0), rng.permutation(600) % 2
+    model = small(n_forests=2, max_layers=2)
+    vectors = model.fit_transform(x, y).reshape(600, -1, 2)
+    assert np.mean(vectors.sum(axis=1).argmax(axis=1) == y) == pytest.approx(0.5, abs=0.06)
+    assert max(record["accuracy"] for record in model.history_) > 0.6
+
+
+@pytest.mark.parametrize("groups", [None, np.arange(178) % 2, np.arange(178) % 7])
+def test_fit_transform_keeps_a_column_for_a_class_of_one_row(groups):
+    y = np.array(["b", "c", "d"])[Y]
+    y[0] = "a"
+    model = small(max_layers=1)
+    proba = model.fit_transform(pd.DataFrame(X), y, groups=groups).reshape(178, 4, 4).sum(axis=1)
+    assert proba[0, 0] == 0
+    assert np.mean(model.classes_[proba.argmax(axis=1)] == y) > 0.85
 
 
 def test_groups_are_held_out_together_in_the_scan_too():
@@ -104,7 +117,7 @@ def test_each_switch_reaches_the_model():
 
 
 def test_threads_change_nothing():
-    one, two = (small(n_estimators=30, n_jobs=n_jobs).fit_transform(X, Y) for n_jobs in (1, 2))
+    one, two = (small(n_estimators=30, n_jobs=n_jobs).fit(X, Y).transform(X) for n_jobs in (1, 2))
     assert_array_equal(one, two)
 
 

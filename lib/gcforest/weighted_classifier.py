@@ -6,6 +6,8 @@ from numbers import Integral
 from typing import Any
 
 import numpy as np
+import pandas as pd
+from sklearn.utils import _safe_indexing, check_random_state
 from sklearn.utils._param_validation import Interval, StrOptions
 
 from gcforest.cascade.flow import Wiring
@@ -16,6 +18,7 @@ from gcforest.estimators.kfold_wrapper import member_from_entry
 from gcforest.estimators.member import Member
 from gcforest.estimators.target import Target
 from gcforest.layers.table_scanner import TableScanner
+from gcforest.tables.layout import as_table
 from gcforest.utils.inputs import as_array
 
 _FOREST_TYPES = ("RandomForestClassifier", "CompletelyRandomForestClassifier")
@@ -122,6 +125,31 @@ class WCDForestClassifier(BaseDeepForestClassifier):
         self.random_state = random_state
         self.checkpoint_dir = checkpoint_dir
         self.levels_dir = levels_dir
+
+    def fit_transform(
+        self, X: Any, y: Any = None, sample_weight: Any = None, groups: Any = None
+    ) -> np.ndarray:
+        """Fit, and return each row's features from a whole further model that never saw the row's fold.
+
+        The cascade's own held-out vectors would not do: it learns from scans that saw the held-out labels.
+        """
+        self.fit(X, y, sample_weight, groups)
+        table, seed = as_table(X), int(check_random_state(self.random_state).randint(2**31 - 1))
+        target = self._target(table, y, sample_weight, groups, seed)
+        folds = target.split(self.n_folds, seed)
+        vectors = np.zeros((len(target), self.n_forests, target.n_outputs), np.float32)
+        for fold in np.unique(folds):
+            learned, held_out = np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)
+            known = target.take(learned)
+            together = None if groups is None else pd.factorize(np.ravel(groups)[learned])[0]
+            if together is not None and np.ptp(together) == 0:
+                together = None  # one group cannot be held out from itself
+            twin = type(self)(**self.get_params(deep=False) | {"cv": None, "checkpoint_dir": None})
+            twin.fit(_safe_indexing(table, learned), known.values, known.weights, together)
+            features = twin._run(_safe_indexing(table, held_out), "encoding")
+            places = np.ix_(held_out, np.arange(self.n_forests), twin.classes_)
+            vectors[places] = features.reshape(len(held_out), self.n_forests, -1)
+        return vectors.reshape(len(target), -1)
 
     def _target(self, X: Any, y: Any, sample_weight: Any, groups: Any, seed: int) -> Target:
         target = super()._target(X, y, sample_weight, groups, seed)
