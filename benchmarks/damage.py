@@ -109,7 +109,9 @@ def try_model_file(sound: bytes, X: Any, expected: np.ndarray, seed: int, path: 
     except ValueError:
         return "refused by predict"
     np.testing.assert_equal(len(result), len(expected))
-    return "unchanged" if np.array_equal(result, expected) else "another valid model"
+    if np.array_equal(result, expected):
+        return "unchanged"
+    return "other predictions" if np.isfinite(result).all() else "predictions that are not finite"
 
 
 def _configs() -> list[tuple[Any, dict[str, Any], tuple[np.ndarray, np.ndarray]]]:

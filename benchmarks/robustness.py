@@ -1,6 +1,6 @@
-"""Damaged files and configs, killed runs, Ctrl-C, a full disk and a read-only installation. For Linux.
+"""Damaged files and configs, killed runs, Ctrl-C, a full disk, shared and read-only folders.
 
-Each trial runs in a child process, so that a crash or a hang is counted. The exit status is 1 after a failure.
+For Linux. Trials run in child processes, so that a crash or a hang is counted. A failure gives exit status 1.
 """
 
 import argparse
@@ -186,6 +186,28 @@ def full_disk(seeds: range) -> Outcomes:
     return capped(trial, seeds)
 
 
+def shared_folder(seeds: range) -> Outcomes:
+    """Two processes at a time use one folder for every cache and checkpoint, with the same labels or others."""
+    X, y = samples(90, 1, 6, 6)
+
+    def run(shift: int, folder: str | None) -> np.ndarray:
+        cache = {"cache_dir": folder, "cache_in_disk": {"default": 1}, "keep_in_mem": {"default": 0}}
+        train = {"checkpoint_dir": folder, "model_cache_dir": folder, "data_cache": cache}
+        model = gcforest.GCForest({"net": net(), "cascade": cascade(), "train": train})
+        return model.fit(X, np.roll(y, shift)).predict_proba(X)
+
+    def check(shift: int, folder: str) -> None:
+        np.testing.assert_array_equal(run(shift, folder), expected[shift])
+
+    expected = [run(0, None), run(1, None)]
+    for seed in seeds:
+        pair = [FORK.Process(target=check, args=(shift, f"shared-{seed // 3}")) for shift in (0, seed % 2)]
+        for step in (FORK.Process.start, FORK.Process.join):
+            for child in pair:
+                step(child)
+        yield FAILED if any(child.exitcode for child in pair) else "both right"
+
+
 def read_only(seeds: range) -> Outcomes:
     """Fit, save and load with a copy of the package that has no compiled kernels, and no home to write to."""
     case, here = CASES["scanner"]("native", 45), Path.cwd()
@@ -211,7 +233,15 @@ np.testing.assert_equal(os.path.relpath(gcforest.__file__), "site/gcforest/__ini
     yield "same result, nothing written" if sound else FAILED
 
 
-CHECKS = {files: 10_000, configs: 10_000, kills: 20, interrupts: 1, full_disk: 100, read_only: 1}
+CHECKS = {
+    files: 10_000,
+    configs: 10_000,
+    kills: 20,
+    interrupts: 1,
+    full_disk: 100,
+    shared_folder: 30,
+    read_only: 1,
+}
 
 
 def main() -> None:

@@ -32,3 +32,17 @@ def test_a_value_on_disk_cleans_up_and_pickles_whole(tmp_path):
     del waiting
     assert not any(tmp_path.iterdir())
     assert pickle.loads(stored) == [1, 2]
+
+
+def test_a_replaced_file_keeps_its_links_and_permissions(tmp_path):
+    path, link = tmp_path / "file", tmp_path / "link"
+    path.touch(0o600)
+    link.symlink_to(path)
+    with write_atomically(link) as file:
+        file.write(b"new")
+    assert link.is_symlink() and path.read_bytes() == b"new" and path.stat().st_mode & 0o777 == 0o600
+
+
+def test_only_a_file_is_replaced(tmp_path):
+    with pytest.raises(ValueError, match="is a folder or a device"), write_atomically(tmp_path):
+        pass

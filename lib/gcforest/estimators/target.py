@@ -39,7 +39,12 @@ class Target:
         if len(classes) < 2 and not allow_one_class:
             raise ValueError(f"{name} holds only one class, {classes.tolist()[0]!r}; at least two are needed")
         fractional = classes.dtype.kind == "f" and (classes % 1 != 0).any()
-        if len(classes) > MAX_CLASSES or (fractional and len(classes) > max(20, n_samples // 10)):
+        if fractional and len(classes) > min(n_samples / 2, max(20, n_samples // 10)):
+            raise ValueError(
+                f"{name} is continuous ({len(classes)} distinct values in {n_samples} rows), not classes; "
+                "use gcforest.DeepForestRegressor"
+            )
+        if len(classes) > MAX_CLASSES:
             raise ValueError(
                 f"{name} has {len(classes)} distinct values, too many for classes (the limit is "
                 f"{MAX_CLASSES}); for a continuous target use gcforest.DeepForestRegressor"

@@ -44,7 +44,7 @@ class Archive:
         return json.loads(self._read(name))
 
     def _write(self, name: str, data: Any) -> None:
-        self._entries.writestr(zipfile.ZipInfo(name), data)  # with no date, so equal models give equal files
+        self._entries.writestr(zipfile.ZipInfo(name), data)  # uncompressed, and with no date
 
     def _read(self, name: str) -> bytes:
         if name in self._taken:

@@ -33,8 +33,7 @@ def join(cls: Any, shell: dict[str, Any], text: bytes | None) -> Any:
     if cls.__module__.startswith("xgboost"):
         model = cls(**shell)
         if text is not None:
-            learner = json.loads(text)
-            _check_xgboost(learner["learner"])
+            _check_xgboost(json.loads(text)["learner"])
             model.load_model(bytearray(text))
         return model
     import lightgbm
@@ -73,7 +72,7 @@ def _check_xgboost_tree(tree: dict[str, Any], n_features: int, n_outputs: int) -
     columns = [tree[key] for key in ("left_children", "right_children", "split_indices", "parents")]
     left, right, features, parents = np.array(columns, np.int64)
     require(len(left) == n_nodes and leaf_size in (1, n_outputs), "a tree miscounts its nodes")
-    require(not any(tree["split_type"]) and not tree["categories_nodes"], "a tree splits on categories")
+    _check_xgboost_categories(tree)
     require(((parents[1:] >= 0) & (parents[1:] < n_nodes)).all(), "a parent is out of range")
     splits = np.flatnonzero(left != -1)
     check_splits(splits, (left, right), features, n_nodes, n_features)
@@ -87,6 +86,18 @@ def _check_xgboost_tree(tree: dict[str, Any], n_features: int, n_outputs: int) -
         n_rows = leaves.max() + 1 if "leaf_weights" in tree else n_nodes
         require(leaves.min() >= -("leaf_weights" not in tree), "a leaf is out of range")
         require(n_rows * leaf_size <= len(values), "a leaf is out of range")
+
+
+def _check_xgboost_categories(tree: dict[str, Any]) -> None:
+    nodes, starts, sizes = np.array(
+        [tree[f"categories_{key}"] for key in ("nodes", "segments", "sizes")], int
+    )
+    categories = np.array(tree["categories"], int)
+    require(
+        np.array_equal(nodes, np.flatnonzero(tree["split_type"])), "the categories do not match the splits"
+    )
+    inside = ((starts >= 0) & (sizes > 0) & (sizes <= len(categories) - starts)).all()
+    require(inside and ((categories >= 0) & (categories < 1 << 24)).all(), "a category is out of range")
 
 
 def _checked_lightgbm(text: str) -> str:
@@ -109,7 +120,11 @@ def _checked_lightgbm(text: str) -> str:
         children = [np.where(child < 0, len(left) + ~child, child) for child in (left, right)]
         require(max(left.max(initial=-1), right.max(initial=-1)) < len(left), "a child is out of range")
         check_splits(np.arange(len(left)), children, features, len(left) + n_leaves, n_features)
-        require(tree["num_cat"] == "0" and not (types & 1).any(), "a tree splits on categories")
+        bounds = np.array(tree.get("cat_boundaries", "0").split(), np.int64)
+        sets = np.array(tree["threshold"].split(), float)[types & 1 == 1]
+        inside = len(bounds) == int(tree["num_cat"]) + 1 and np.isin(sets, np.arange(len(bounds) - 1)).all()
+        in_order = (np.diff(bounds, prepend=0, append=len(tree.get("cat_threshold", "").split())) >= 0).all()
+        require(inside and in_order, "a category is out of range")
         read = np.array(tree.get("leaf_features", "").split(), np.int64)
         require(((read >= 0) & (read < n_features)).all(), "a feature is out of range")
     return text

@@ -15,7 +15,7 @@ from gcforest.records.trust import Trust, full_name
 
 # What skops would not trust by itself. Those that hold indices are looked at in `foreign_checks`.
 _KNOWN_PARTS = re.compile(
-    r"""numpy\.dtype | builtins\.(dict|object) | sklearn\.(
+    r"""numpy\.dtype | builtins\.(dict|object) | functools\.partial | sklearn\.(
         tree\._tree\.Tree
         | ensemble\._hist_gradient_boosting\.predictor\.TreePredictor
         | neighbors\._(kd_tree\.KD|ball_tree\.Ball)Tree(64)?
@@ -29,7 +29,8 @@ _KNOWN_PARTS = re.compile(
         | gaussian_process\.kernels\.[A-Z]\w+
         | gaussian_process\._gpc\._BinaryGaussianProcessClassifierLaplace
         | multiclass\._ConstantPredictor
-        | utils\._bunch\.Bunch
+        | _loss\.loss\.HalfTweedieLoss(Identity)?
+        | utils\.(_bunch\.Bunch|validation\.check_array)
     )""",
     re.VERBOSE,
 )

@@ -31,6 +31,7 @@ def check_foreign(value: Any, visit_parts: Callable[[Any, Callable[[Any], None]]
     def check(part: Any) -> None:
         if isinstance(part, Tree):  # reading its nodes trusts this count
             require(0 < part.node_count == part.capacity, "a tree miscounts its nodes")
+            trees.append(part)
         elif sparse.issparse(part) and hasattr(part, "check_format"):
             part.check_format(full_check=True)
         elif isinstance(part, BaseEstimator):
@@ -38,11 +39,16 @@ def check_foreign(value: Any, visit_parts: Callable[[Any, Callable[[Any], None]]
             require(
                 not any(callable(getattr(type(part), name, None)) for name in vars(part)), "a hidden method"
             )
-            estimators.append(part)
+            estimators[id(part)] = part
 
-    estimators: list[Any] = []
+    estimators: dict[int, Any] = {}
+    trees: list[Tree] = []
     visit_parts(value, check)
-    for estimator in estimators:
+    owners = [
+        one for one in estimators.values() if isinstance(one, BaseDecisionTree) and hasattr(one, "tree_")
+    ]
+    require(len(trees) == len(owners), "a tree has no estimator to check its input")
+    for estimator in estimators.values():
         for cls, fitted_attribute, check_estimator in _CHECKS:
             if isinstance(estimator, cls) and hasattr(estimator, fitted_attribute):
                 check_estimator(estimator)
@@ -84,10 +90,13 @@ def _check_histogram_boosting(model: Any) -> None:
 
 
 def _check_svm(model: Any) -> None:
-    counts, (n_vectors, width) = model._n_support, model.support_vectors_.shape
+    counts, n_vectors = model._n_support, len(model.support_)
     n_pairs = len(counts) * (len(counts) - 1) // 2
-    require(isinstance(model.kernel, str) and model.kernel != "precomputed", "its kernel is not built in")
-    require(len(counts) > 1 and width == model.n_features_in_, "the support vectors do not fit")
+    if callable(model.kernel) or model.kernel == "precomputed":
+        fit = ((model.support_ >= 0) & (model.support_ < model.shape_fit_[0])).all()
+    else:
+        fit = model.support_vectors_.shape == (n_vectors, model.n_features_in_)
+    require(fit and len(counts) > 1, "the support vectors do not fit")
     if model._impl in ("c_svc", "nu_svc"):
         require(
             counts.min() >= 0 and counts.sum(dtype=int) == n_vectors, "the support vectors are miscounted"

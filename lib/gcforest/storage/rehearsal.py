@@ -1,24 +1,27 @@
 """Passing one blank sample through a loaded model, to show that its parts fit together."""
 
 import math
-import warnings
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
+from sklearn.pipeline import Pipeline
 
+from gcforest.cascade.cascade_classifier import CascadeClassifier
 from gcforest.deep_forest import BaseDeepForest
+from gcforest.fgnet import FGNet
 from gcforest.flat import gcForest
 from gcforest.gcforest import GCForest
 from gcforest.scanning.scanner import MultiGrainedScanner
 from gcforest.utils.limits import check_sample_size
+from gcforest.weighted import WCDForest, WeightedNet
 
 
 def rehearse(model: Any, has_foreign_members: bool) -> None:
     try:
-        with warnings.catch_warnings(action="ignore"):
+        with np.errstate(all="ignore"):
             _predict(model)
     except ValueError:
         if not has_foreign_members:  # some rightly refuse a row of zeros
@@ -26,32 +29,44 @@ def rehearse(model: Any, has_foreign_members: bool) -> None:
 
 
 def _predict(model: Any) -> None:
-    if isinstance(model, GCForest):
-        _pass_through_parts(model)
-    elif isinstance(model, gcForest):
-        for size, grain in getattr(model, "grains_", {}).items():
-            model.window_slicing_pred_prob(_blank(grain.layout.shapes[0]), size, grain.image_shape)
-        if model.n_layer:
-            _check_width(model.cascade_forest(_blank(model.cascade_layout_.shapes[0]))[0], model.classes_)
-    elif isinstance(model, MultiGrainedScanner) and model.__sklearn_is_fitted__():
-        model.transform(_named(model, _blank(model.sample_shape_)))
-    elif isinstance(model, BaseDeepForest) and model.__sklearn_is_fitted__():
-        sample = _named(model, _blank_input(model))
-        if hasattr(model, "predict_proba"):
-            _check_width(model.predict_proba(sample), model.classes_)  # type: ignore[attr-defined]
+    """What is not fitted is passed over."""
+    match model:
+        case Pipeline():
+            for _, step in model.steps:
+                _predict(step)
+        case GCForest() if model.__sklearn_is_fitted__():
+            first = model if isinstance(model, WCDForest) else model.fg or model.ca
+            _pass_groups(model, first, model.ca is not None)
+        case CascadeClassifier() if model.cascade.levels:
+            _pass_groups(model, model, True)
+        case FGNet() | WeightedNet():
+            _pass_groups(model, model, False)
+        case gcForest():
+            for size, grain in getattr(model, "grains_", {}).items():
+                model.window_slicing_pred_prob(_blank(grain.layout.shapes[0]), size, grain.image_shape)
+            if model.n_layer:
+                _check_width(model.cascade_forest(_blank(model.cascade_layout_.shapes[0]))[0], model)
+        case MultiGrainedScanner() if model.__sklearn_is_fitted__():
+            model.transform(_named(model, _blank(model.sample_shape_)))
+        case BaseDeepForest() if model.__sklearn_is_fitted__():
+            _pass_input(model)
+
+
+def _pass_groups(model: Any, first_part: Any, classifies: bool) -> None:
+    if first_part.layout is not None:
+        groups = [_blank(shape) for shape in first_part.layout.shapes]
+        if classifies:
+            _check_width(model.predict_proba(groups), model)
         else:
-            model.predict(sample)  # type: ignore[attr-defined]
+            model.transform(groups)
 
 
-def _pass_through_parts(model: GCForest) -> None:
-    if not model.__sklearn_is_fitted__():
-        return
-    first: Any = model if hasattr(model, "layout") else model.fg or model.ca
-    sample = [_blank(shape) for shape in first.layout.shapes]
-    if model.ca is None:
-        model.transform(sample)
+def _pass_input(model: Any) -> None:
+    sample = _named(model, _blank_input(model))
+    if hasattr(model, "predict_proba"):
+        _check_width(model.predict_proba(sample), model)
     else:
-        _check_width(model.predict_proba(sample), model.classes_)
+        model.predict(sample)
 
 
 def _blank_input(model: Any) -> Any:
@@ -70,13 +85,14 @@ def _blank(shape: Sequence[int]) -> np.ndarray:
 
 
 def _named(model: Any, sample: np.ndarray) -> Any:
-    return (
-        pd.DataFrame(sample, columns=model.feature_names_in_)
-        if hasattr(model, "feature_names_in_")
-        else sample
+    names = getattr(
+        model, "feature_names_in_", getattr(getattr(model, "scanner_", None), "feature_names_in_", None)
     )
+    return sample if names is None else pd.DataFrame(sample, columns=names)
 
 
-def _check_width(vectors: np.ndarray, classes: np.ndarray) -> None:
-    if vectors.shape != (1, len(classes)):
-        raise ValueError(f"it has {len(classes)} classes, but gives vectors of shape {vectors.shape[1:]}")
+def _check_width(vectors: np.ndarray, model: Any) -> None:
+    if vectors.shape != (1, len(model.classes_)):
+        raise ValueError(
+            f"it has {len(model.classes_)} classes, but gives vectors of shape {vectors.shape[1:]}"
+        )

@@ -17,14 +17,7 @@ _GROUP_FOLDS = 5
 
 
 def label_target(y: Any, n_samples: int) -> Target:
-    labels = column_or_1d(y, warn=True)
-    target = Target.from_labels(labels, n_samples, allow_one_class=True)
-    if labels.dtype.kind == "f" and (labels % 1).any() and 2 * target.n_outputs > n_samples:
-        raise ValueError(
-            f"y is continuous ({target.n_outputs} distinct values in {n_samples} rows), not classes; "
-            "use gcforest.DeepForestRegressor"
-        )
-    return target
+    return Target.from_labels(column_or_1d(y, warn=True), n_samples, allow_one_class=True)
 
 
 def number_target(y: Any, n_samples: int) -> Target:

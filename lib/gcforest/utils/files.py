@@ -7,7 +7,7 @@ import tempfile
 import uuid
 import weakref
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any, Generic, TypeVar
 
@@ -31,12 +31,16 @@ def writable_folder(folder: PathLike, name: str) -> Path:
 
 @contextmanager
 def write_atomically(path: PathLike) -> Iterator[IO[bytes]]:
-    """Yield a binary file that replaces `path` only once it is whole."""
-    path = Path(path)
+    """Yield a binary file that replaces `path` only once it is whole. Links and permissions stay."""
+    path = Path(path).resolve()
+    if path.exists() and not path.is_file():
+        raise ValueError(f"{path} is a folder or a device; name a file")
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{uuid.uuid4().hex}.partial")
     try:
         with partial.open("w+b") as file:
+            with suppress(OSError):  # there is no earlier file, or the file system has no permissions
+                shutil.copymode(path, partial)
             yield file
             file.flush()
             os.fsync(file.fileno())
