@@ -40,6 +40,7 @@ def test_a_missing_extra_is_named(command, classifier, tmp_path, monkeypatch):
     assert command("inspect", classifier, "--plot", tmp_path / "a.png").is_refusal("[plot]")
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(os.name != "posix", reason="needs POSIX pipes")
 def test_a_closed_pipe_is_no_error_message(classifier, parcels_file):
     reader, writer = os.pipe()

@@ -97,7 +97,7 @@ def test_find_column():
     assert find_column(["Bill length", "x"], "bill_length") == "Bill length"
     assert find_column(["x", "X"], "X") == "X"
     with pytest.raises(ValueError, match="nearest is 'species'"):
-        find_column(["species"], "specie")
+        find_column(["species", "sex"], "specie")
     with pytest.raises(ValueError, match="--no-header"):
         find_column(["39", "State-gov"], "income")
 

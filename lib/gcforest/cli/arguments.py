@@ -53,7 +53,7 @@ def _add_train(command: argparse.ArgumentParser) -> None:
     add("--max-layers", type=_count, metavar="N", help="the most levels to grow")
     add("--scan", choices=("series", "image"), help="scan each sample with windows first")
     add("--shape", type=_shape, help="the shape to give each row, channels first, such as 28x28 or 3x32x32")
-    add("--channels-last", action="store_true", help="with --scan: the channels are the last axis")
+    add("--channels", choices=("first", "last"), help="with --scan: which axis of a sample holds them")
     add("--config", metavar="FILE", help="train the model that this JSON config describes")
 
     add = command.add_argument_group("the run").add_argument

@@ -16,7 +16,7 @@ from numpy.lib.npyio import NpzFile
 from gcforest.cli.form import Form, Labelled
 from gcforest.cli.options import CLASSIFICATION, REGRESSION, ReadOptions
 from gcforest.cli.reading import FilePath
-from gcforest.cli.targets import has_target, refuse_continuous, suggest_task
+from gcforest.cli.targets import has_target, refuse_non_classes, suggest_task
 
 logger = logging.getLogger(__name__)
 
@@ -43,6 +43,8 @@ def read_labelled(
             )
         logger.info("Reading %r and %r from %s.", samples, target, path)
         y = y.astype(str) if y.dtype.kind == "S" else y
+        if y.dtype.kind not in "biuf" and (task == REGRESSION or y.size > len(y)):
+            raise ValueError(f"{target!r} holds {y.dtype}, but regression needs numbers.")
         if y.size > len(y):
             if task == CLASSIFICATION:
                 raise ValueError(
@@ -53,9 +55,10 @@ def read_labelled(
             y = y.ravel()
             cells, options = pd.Series(y.astype(str), name=target), ReadOptions(missing=("nan",))
             rows = has_target(cells, options)
-            task = task or suggest_task(cells[rows], options) if rows.any() else task
+            if task is None and rows.any():
+                task = suggest_task(cells[rows], options) if y.dtype.kind in "iuf" else CLASSIFICATION
             if task == CLASSIFICATION and part == "train":
-                refuse_continuous(cells[rows], options)
+                refuse_non_classes(cells[rows], options)
         if not rows.any():
             raise ValueError(f"no sample has a value in {target!r}.")
     form = Form("y" if target.lower() == f"y_{part}" else target, task or REGRESSION)

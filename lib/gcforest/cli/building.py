@@ -7,16 +7,16 @@ import gcforest
 from gcforest.cli.options import CLASSIFICATION, REGRESSION
 from gcforest.utils.schema import ConfigError
 
-_SET_IN_A_CONFIG = ("class_weight", "trees", "scan", "channels_last")
+_SET_IN_A_CONFIG = ("class_weight", "trees", "scan", "channels")
 
 
 def estimator(arguments: Namespace, task: str) -> Any:
     """A DeepForestClassifier or DeepForestRegressor."""
     scan = arguments.scan
-    if arguments.channels_last:
+    if arguments.channels:
         if scan is None:
-            raise ValueError("--channels-last needs --scan series or --scan image.")
-        scan = gcforest.MultiGrainedScanner(scan, channels_last=True)
+            raise ValueError("--channels needs --scan series or --scan image.")
+        scan = gcforest.MultiGrainedScanner(scan, channels_last=arguments.channels == "last")
     if task == REGRESSION and arguments.class_weight is not None:
         raise ValueError("--class-weight needs classes, but the target holds numbers. See --task.")
     kind = gcforest.DeepForestClassifier if task == CLASSIFICATION else gcforest.DeepForestRegressor

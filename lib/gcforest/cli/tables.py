@@ -4,6 +4,7 @@ A mistake in a file is a one-line ValueError, and a file that cannot be opened i
 """
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
@@ -12,7 +13,7 @@ from gcforest.cli.column_types import TypedReader, as_model_input, warn_of_near_
 from gcforest.cli.form import Form, Labelled
 from gcforest.cli.options import CLASSIFICATION, ReadOptions
 from gcforest.cli.reading import FilePath, find_column, find_columns, is_parquet, iter_cells, read_cells
-from gcforest.cli.targets import has_target, read_target, refuse_continuous, suggest_task
+from gcforest.cli.targets import has_target, read_target, refuse_non_classes, suggest_task
 
 _DEFAULTS = ReadOptions()
 
@@ -32,14 +33,15 @@ def read_for_training(
     _refuse_totals(cells)
     cells, target, left_out = _rows_with_target(cells, target, options)
     features = cells.drop(columns=[target, *find_columns(cells.columns, ignore)])
-    reader = TypedReader(options)
+    as_text = find_columns(cells.columns, options.text_columns)
+    reader = TypedReader(replace(options, text_columns=tuple(features.columns.intersection(as_text))))
     X, schema = reader.learn(features)
     if not schema:
         raise ValueError(f"{path} has no column with values to learn from, besides {target!r}.")
-    task = task or suggest_task(cells[target], options)
+    task = task or (CLASSIFICATION if target in as_text else suggest_task(cells[target], options))
     y = read_target(cells[target], task, reader)
     if task == CLASSIFICATION:
-        refuse_continuous(cells[target], options)
+        refuse_non_classes(cells[target], options)
         warn_of_near_twins(target, pd.unique(y))
     return Labelled(as_model_input(X, schema), y, Form(target, task, schema, list(cells.columns)), left_out)
 
@@ -53,7 +55,7 @@ def read_for_evaluation(
         cells = _named_by_position(cells, form, with_target=True)
     cells, target, left_out = _rows_with_target(cells, form.target, options)
     reader = TypedReader(options)
-    X = _features(cells.drop(columns=target), form, reader)
+    X = _features(cells if form.schema else cells.drop(columns=target), form, reader)
     return Labelled(X, read_target(cells[target], form.task, reader, classes), form, left_out)
 
 

@@ -40,13 +40,16 @@ def suggest_task(cells: pd.Series, options: ReadOptions) -> str:
     return CLASSIFICATION if len(numbers) <= 2 or (whole and (few or (numbered and even))) else REGRESSION
 
 
-def refuse_continuous(cells: pd.Series, options: ReadOptions) -> None:
-    """Labels are strings, so the classifier cannot see for itself that they are measurements."""
-    if suggest_task(cells, options) == REGRESSION and (count := cells.nunique()) > len(cells) / 2:
+def refuse_non_classes(cells: pd.Series, options: ReadOptions) -> None:
+    """Labels are strings, so the classifier cannot see for itself that they are measurements or ids."""
+    count = cells.nunique()
+    if count > len(cells) / 2 and suggest_task(cells, options) == REGRESSION:
         raise ValueError(
             f"The target {cells.name!r} has {count} distinct numbers in {len(cells)} rows, too many for "
             "classes. Use the regressor: --task regression."
         )
+    if count > max(_FEW_CLASSES, 0.9 * len(cells)):
+        raise ValueError(f"The target {cells.name!r} has a different value in nearly every row. Is it an id?")
 
 
 def read_target(cells: pd.Series, task: str, reader: TypedReader, classes: Iterable[str] = ()) -> np.ndarray:

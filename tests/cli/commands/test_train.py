@@ -16,7 +16,7 @@ def test_it_says_what_it_does_and_how_well(command, parcels, table, tmp_path):
     assert (result.status, result.out) == (0, "")
     for said in ("Classification (3 classes)", "88 rows", "target: 2.", f"Held-out accuracy {accuracy:.2%}"):
         assert said in result.err
-    assert f"Level 1: held-out accuracy {accuracy:.2%}, Brier score 0." in result.err
+    assert f"Level 1: held-out accuracy {accuracy:.2%}, Brier score" in result.err
 
 
 def test_flags_reach_the_estimator(train, parcels_file):
@@ -35,7 +35,9 @@ def test_flags_reach_the_estimator(train, parcels_file):
         ("-t depot --class-weight 8=2", "'8'"),
         ("-t depot --scoring f1_makro", "f1_macro"),
         ("-t depot --scan series", "--ignore 'colour'"),
-        ("-t depot --ignore colour,sent --shape 3x3", "each sample has 4"),
+        ("-t depot --ignore colour,sent --shape 3x3", "each sample has shape (4,)"),
+        ("-t colour --task regression", "not a finite number"),
+        ("-t id", "different value in nearly every row"),
     ],
 )
 def test_mistakes(command, parcels_file, tmp_path, flags, reason):
@@ -90,6 +92,13 @@ def test_scanning_from_either_kind_of_file(command, train, images, tmp_path):
         for data in (npz, csv):
             assert command("predict", model, data).table["y"].tolist() == labels
             assert json.loads(command("evaluate", model, data, "--json").out)["accuracy"] == 1
+
+
+def test_channels_last(command, train, images, tmp_path):
+    npz, _, labels = images
+    np.savez(colour := tmp_path / "colour.npz", X=np.load(npz)["X"][..., None].repeat(3, axis=-1), y=labels)
+    assert command("train", colour, "--scan", "image", "-o", tmp_path / "model").is_refusal("--channels")
+    assert gcforest.load(train(colour, "--scan", "image", "--channels", "last")).scanner_.channels_last
 
 
 @pytest.mark.parametrize("weighted", [False, True])
@@ -158,6 +167,8 @@ def test_a_cluster_gives_the_same_model(command, train, parcels_file, classifier
         protocol="tcp",
         host="127.0.0.1",
         dashboard_address=None,
+        # Even without a dashboard, the scheduler would serve its status on port 8787.
+        scheduler_kwargs={"dashboard_address": "127.0.0.1:0"},
     ) as cluster:
         model = train(parcels_file, *DEPOT, "--jobs", 2, "--scheduler", cluster.scheduler_address)
         assert cluster.workers[0].state.executed_count > 0

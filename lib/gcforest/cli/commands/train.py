@@ -22,7 +22,7 @@ from gcforest.estimators.target import Target
 from gcforest.fgnet import FGNet
 from gcforest.scanning.layout import as_net_input
 from gcforest.tables.layout import TableLayout
-from gcforest.utils.inputs import InputLayout
+from gcforest.utils.inputs import InputLayout, as_array
 from gcforest.utils.progress import showing_progress
 
 logger = logging.getLogger(__name__)
@@ -79,9 +79,14 @@ def _as_input(data: Labelled, model: Any, arguments: Namespace) -> tuple[Any, No
             return data.X, notes
         layout, X = TableLayout.fit(data.X, Target.from_labels(data.y, len(data.y)), arguments.seed or 0)
         return X, replace(notes, coding=coding_of(layout))
-    X = _as_array(data, arguments.shape)
+    X = _in_shape(data, arguments.shape)
     if has_net and X.ndim < 4:
         X = as_net_input(X, "series" if X.ndim == 2 else "image", channels_last=False)
+    if arguments.scan and not arguments.channels:
+        try:
+            as_net_input(X, arguments.scan, channels_last=None)
+        except ValueError:
+            raise ValueError(f"Each sample has shape {X.shape[1:]}. Say --channels first or last.") from None
     if X.ndim > 2 and not (arguments.scan or arguments.config):
         raise ValueError(
             f"Each sample has shape {X.shape[1:]}. Use --scan series or --scan image, or take it as a "
@@ -90,16 +95,17 @@ def _as_input(data: Labelled, model: Any, arguments: Namespace) -> tuple[Any, No
     return X, replace(notes, shape=list(X.shape[1:]))
 
 
-def _as_array(data: Labelled, shape: list[int] | None) -> np.ndarray:
+def _in_shape(data: Labelled, shape: list[int] | None) -> np.ndarray:
     for entry in data.form.schema or ():
         if entry["type"] in ("text", "date"):
             raise ValueError(f"Scanning needs numbers. Leave out the column with --ignore {entry['name']!r}.")
-    X = np.asarray(data.X)
+    X = as_array(data.X)
     if shape is None:
         return X
-    if prod(shape) != prod(X.shape[1:]):
-        raise ValueError(f"--shape makes {prod(shape)} values, but each sample has {prod(X.shape[1:])}.")
-    return InputLayout([tuple(shape)], [None]).conform(X)[0]
+    try:
+        return InputLayout([tuple(shape)], [None]).conform(X)[0]
+    except ValueError:
+        raise ValueError(f"--shape is {tuple(shape)}, but each sample has shape {X.shape[1:]}.") from None
 
 
 def _announce(data: Labelled, arguments: Namespace) -> None:
