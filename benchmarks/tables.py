@@ -14,7 +14,7 @@ from sklearn.model_selection import train_test_split
 from threadpoolctl import threadpool_limits
 
 TABLES = ["letter", "adult", "yeast", "pendigits", "usps", "olivetti", "abalone", "california_housing"]
-OURS, SCREENED, DEEP_FOREST = "gcforest", "gcforest, screening", "Deep Forest 21"
+OURS, UNSCREENED, DEEP_FOREST = "gcforest", "gcforest, no screening", "Deep Forest 21"
 RANKED = [OURS, "random forest", "extra trees", "XGBoost"]
 _ONE_ROW_CALLS = 20
 
@@ -42,12 +42,12 @@ def make(model: str, regression: bool, seed: int) -> Any:
 
     library, prefix = {
         OURS: (gcforest, "DeepForest"),
-        SCREENED: (gcforest, "DeepForest"),
+        UNSCREENED: (gcforest, "DeepForest"),
         "random forest": (ensemble, "RandomForest"),
         "extra trees": (ensemble, "ExtraTrees"),
         "XGBoost": (xgboost, "XGB"),
     }[model]
-    options = {"screening": True} if model == SCREENED and not regression else {}
+    options = {"screening": False} if model == UNSCREENED and not regression else {}
     return getattr(library, prefix + task)(random_state=seed, n_jobs=1, **options)
 
 
@@ -120,7 +120,7 @@ def print_costs(results: Results, names: list[str]) -> None:
 def main() -> None:
     arguments = parser(__doc__)
     arguments.add_argument("--sets", nargs="+", help="by default the eight tables and those in uci/")
-    models = [OURS, SCREENED, DEEP_FOREST, *RANKED[1:]]
+    models = [OURS, UNSCREENED, DEEP_FOREST, *RANKED[1:]]
     arguments.add_argument("--models", nargs="+", choices=models, default=models)
     arguments.add_argument("--seeds", type=int, default=3)
     arguments.add_argument("--log", type=Path, help="append each result to this file; reuse those it holds")

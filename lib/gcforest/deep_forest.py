@@ -190,6 +190,7 @@ class BaseDeepForestClassifier(ClassifierMixin, BaseDeepForest):
 class _SelfTuning(BaseDeepForest):
     """The parameters and the plan that the classifier and the regressor share."""
 
+    screening: bool | None = False
     _parameter_constraints = BaseDeepForest._parameter_constraints | {
         "scan": [StrOptions(set(KINDS)), MultiGrainedScanner, None],
         "n_estimators": [Interval(Integral, 1, None, closed="left"), None],
@@ -252,7 +253,8 @@ class _SelfTuning(BaseDeepForest):
         return self.scanner_.feature_groups(X, self.n_jobs)
 
     def _plan(self, features: list[Any], target: Target, seed: int) -> CascadePlan:
-        screening, engine = getattr(self, "screening", False), resolve_engine(self.engine)
+        screening = self.scan is None if self.screening is None else self.screening
+        engine = resolve_engine(self.engine)
         planner = Planner(
             self.n_estimators, self.max_layers, self.members, self.scoring, screening, engine, seed
         )
@@ -296,8 +298,8 @@ class DeepForestClassifier(BaseDeepForestClassifier, _SelfTuning):
         How rows are held out; each must be held out once. By default, forests use their out-of-bag rows.
     class_weight : dict or "balanced", optional
         Multiplies `sample_weight`.
-    screening : bool
-        Let rows that a level is sure of skip the later levels. Faster, and a little less accurate.
+    screening : bool, optional
+        Let rows that a level is sure of skip the later levels. By default on for tables, off after a scan.
     engine : "native" or "sklearn", optional
         What grows the forests. By default, the variable GCFOREST_ENGINE, or else "native".
     n_jobs : int, optional
@@ -305,7 +307,7 @@ class DeepForestClassifier(BaseDeepForestClassifier, _SelfTuning):
     random_state : int or RandomState, optional
         One seed gives one model, with any `n_jobs`.
     verbose : int, optional
-        By default a long fit shows a progress bar in a terminal or notebook. 0 is silent; 1 reports each level.
+        By default a long fit shows a progress bar in a terminal or notebook. 0 is silent; 1 adds lines.
 
     Examples
     --------
@@ -317,7 +319,7 @@ class DeepForestClassifier(BaseDeepForestClassifier, _SelfTuning):
 
     _parameter_constraints = _SelfTuning._parameter_constraints | {
         "class_weight": [dict, StrOptions({"balanced"}), None],
-        "screening": ["boolean"],
+        "screening": ["boolean", None],
     }
 
     def __init__(
@@ -330,7 +332,7 @@ class DeepForestClassifier(BaseDeepForestClassifier, _SelfTuning):
         scoring: Any = None,
         cv: Any = None,
         class_weight: Any = None,
-        screening: bool = False,
+        screening: bool | None = None,
         engine: str | None = None,
         n_jobs: int | None = None,
         random_state: Any = None,

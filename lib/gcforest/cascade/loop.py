@@ -11,6 +11,7 @@ from sklearn.exceptions import NotFittedError
 from gcforest.cascade.flow import Flow, Level, Wiring
 from gcforest.cascade.plan import CascadePlan
 from gcforest.cascade.scoring import accuracy
+from gcforest.estimators.foreign_model import ForeignModel
 from gcforest.estimators.rows import Block
 from gcforest.estimators.stage import fit_members, held_out_vectors, predict_vectors
 from gcforest.estimators.target import Target
@@ -116,6 +117,9 @@ def grow_level(plan: CascadePlan, last: Grown, target: Target, n_jobs: int | Non
         target = target.take(last.train.staying)
     fit_members(members, table, target, n_jobs)
     vectors = [block[:, 0] for block in held_out_vectors(members, table, target, n_jobs)]
+    for model in (model for member in members for model in member.models):
+        if isinstance(model, ForeignModel):
+            model.forget_training_rows()
     level = Level(members, None if plan.weighting is None else plan.weighting(target, vectors))
     if plan.blending is not None:
         blend = plan.blending(target, vectors, previous)

@@ -5,7 +5,7 @@ import numpy as np
 from gcforest.estimators.target import Target
 
 # The samples that leave may be wrong at most this often, relative to all that the level saw.
-_ERROR_RATIO = 0.1
+_ERROR_RATIO = 0.02
 # Later levels need enough samples to learn from, and to deal into folds.
 _LEAST_STAYING = 500
 _LEAST_OF_LARGEST_CLASS = 10
@@ -22,7 +22,8 @@ def exit_confidence(target: Target, proba: np.ndarray) -> float | None:
     if not len(n_safe):
         return None
     threshold = float(confidence[order[n_safe[-1] + 1]])
-    return threshold if _can_learn(target, confidence <= threshold) else None
+    staying = confidence <= threshold
+    return threshold if not staying.all() and _can_learn(target, staying) else None
 
 
 def _can_learn(target: Target, staying: np.ndarray) -> bool:

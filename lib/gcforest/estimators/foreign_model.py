@@ -47,6 +47,11 @@ class ForeignModel:
         """The training rows' held-out vectors, from a model that works them out as it is fitted."""
         return getattr(getattr(self.wrapper, "est", None), "held_out_", None)
 
+    def forget_training_rows(self) -> None:
+        """Empty `leave_one_out` once it has been read, so that a saved model holds nothing row by row."""
+        if self.leave_one_out is not None:
+            self.wrapper.est.held_out_ = self.leave_one_out[:0].copy()
+
     def out_of_bag_predictor(self, rows: Rows, target: Target) -> Callable[[np.ndarray], np.ndarray]:
         """For such a model, or a forest of scikit-learn's, whose bags are drawn over rows, not samples."""
         if self.leave_one_out is not None:

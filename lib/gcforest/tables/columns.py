@@ -15,7 +15,18 @@ _DATE_FEATURES = 4
 _SECONDS_A_DAY = 86_400
 _ISO_DATE = re.compile(r"\s*\d{4}-\d\d-\d\d")
 _ID_NAME = re.compile(r"(^|[^A-Za-z])(?i:id|index)$|[a-z](Id|ID)$|^Unnamed: 0$")
-_NUMBER_KINDS = {"integer", "floating", "mixed-integer-float", "decimal", "boolean", "empty"}
+_DATE_CONTENTS = {"datetime64", "datetime", "date", "period"}
+_NUMBER_CONTENTS = {
+    "integer",
+    "floating",
+    "mixed-integer-float",
+    "decimal",
+    "boolean",
+    "timedelta64",
+    "timedelta",
+    "complex",
+}
+_MOST_WORDS, _NUMERALS_A_WORD = 3, 8
 _PROBED_VALUES = 100
 
 
@@ -40,7 +51,8 @@ class Column:
             return np.empty((len(values), 0))
         if self.kind == "category":
             codes, keys = _keys(values)
-            return self.features[pd.Index(self.categories, object).get_indexer(keys)[codes]]
+            place = {category: i for i, category in enumerate(self.categories)}
+            return self.features[np.array([place.get(key, -1) for key in keys])[codes]]
         try:
             return (
                 _dates(values) if self.kind == "date" else _numbers(values, self.kind == "numeral")[:, None]
@@ -62,33 +74,44 @@ def fit_column(values: pd.Series, target: Target, seed: int) -> tuple[Column, np
     return column, column.encode(values)
 
 
+def is_named_as_id(name: Any) -> bool:
+    return bool(_ID_NAME.search(str(name)))
+
+
 def _kind(values: pd.Series) -> str:
+    present = values.dropna()
+    if present.empty:
+        return "ignored"
     if isinstance(values.dtype, pd.CategoricalDtype):
         return "category"
-    content = types.infer_dtype(values, skipna=True)
-    if content in ("datetime64", "datetime", "date", "period"):
+    content = types.infer_dtype(present)
+    if content in _DATE_CONTENTS:
         return "date"
-    if content in _NUMBER_KINDS or content in ("timedelta64", "timedelta", "complex"):
+    if content in _NUMBER_CONTENTS:
         return "ignored" if _numbers_rows(values) else "number"
-    present = values.dropna()
-    if _all_read_as(_numbers, present):
+    codes, keys = _keys(present)
+    if _are_numerals(keys[:_PROBED_VALUES]) and _are_numerals(keys):
         return "ignored" if _numbers_rows(values) else "numeral"
-    is_date = _ISO_DATE.match(str(present.iloc[0])) and _all_read_as(_dates, present)
-    return "date" if is_date else "category"
+    return "date" if _ISO_DATE.match(keys[codes[0]]) and _are_dates(keys) else "category"
 
 
 def _numbers_rows(values: pd.Series) -> bool:
     """Whether the column is named as an id and holds a different whole number in each row."""
-    if not _ID_NAME.search(str(values.name)):
-        return False
-    return values.is_unique and bool((_numbers(values) % 1 == 0).all())
+    return is_named_as_id(values.name) and values.is_unique and bool((_numbers(values, True) % 1 == 0).all())
 
 
-def _all_read_as(read: Any, values: pd.Series) -> bool:
+def _are_numerals(keys: np.ndarray) -> bool:
+    """Whether these distinct texts are numbers, but for a few such as "?" among many, which mean missing."""
+    numbers = pd.to_numeric(keys[keys != ""], errors="coerce").astype(float)
+    n_words = np.isnan(numbers).sum()
+    enough = len(numbers) >= max(1, _NUMERALS_A_WORD * n_words)
+    return bool(enough and n_words <= _MOST_WORDS and not np.isinf(numbers).any())
+
+
+def _are_dates(keys: np.ndarray) -> bool:
     try:
-        read(values.iloc[:_PROBED_VALUES])
-        read(values)
-    except (TypeError, ValueError):
+        _dates(pd.Series(keys))
+    except ValueError:
         return False
     return True
 
@@ -96,10 +119,13 @@ def _all_read_as(read: Any, values: pd.Series) -> bool:
 def _numbers(values: pd.Series, lenient: bool = False) -> np.ndarray:
     if values.dtype == object:
         values = values.infer_objects()
+    if values.dtype.kind in "mM" and values.isna().all():
+        return np.full(len(values), np.nan)
     if values.dtype.kind == "m":
         values = values.dt.total_seconds()
     elif values.dtype.kind not in "biufcM":
-        values = pd.to_numeric(values.astype(object), errors="coerce" if lenient else "raise")
+        cells = values.to_numpy(object, na_value=np.nan)
+        values = pd.Series(pd.to_numeric(cells, errors="coerce" if lenient else "raise"), dtype=float)
     if values.dtype.kind not in "biuf":
         raise ValueError(f"got {values.dtype}, where real numbers are needed")
     numbers = values.to_numpy(np.float64, na_value=np.nan)
@@ -116,7 +142,7 @@ def _dates(values: pd.Series) -> np.ndarray:
         raise ValueError(f"got {values.dtype}")
     moments = pd.DatetimeIndex(pd.to_datetime(values, utc=True, format="ISO8601")).tz_localize(None)
     days = (moments.to_numpy() - np.datetime64(0, "s")) / np.timedelta64(_SECONDS_A_DAY, "s")
-    return np.column_stack([days, moments.dayofyear, moments.dayofweek, days % 1 * 24])
+    return np.column_stack([days, moments.day_of_year, moments.day_of_week, days % 1 * 24])
 
 
 def _keys(values: pd.Series) -> tuple[np.ndarray, np.ndarray]:

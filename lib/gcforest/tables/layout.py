@@ -9,7 +9,7 @@ from scipy import sparse
 from sklearn.utils import check_array
 
 from gcforest.estimators.target import Target
-from gcforest.tables.columns import Column, fit_column
+from gcforest.tables.columns import Column, fit_column, is_named_as_id
 from gcforest.utils.inputs import as_array
 
 # A sparse table stays sparse if it has more cells than this, and few of them are filled.
@@ -55,10 +55,12 @@ class TableLayout:
             stays_sparse = is_large and table.nnz < _MOST_SPARSE_SHARE * cells
             layout = cls(table.shape[1], sparse_columns=_fullest_columns(table) if stays_sparse else None)
             return layout, layout.encode(table)
+        labels = list(map(str, table.columns))
+        if _holds_plain_numbers(table) and not any(map(is_named_as_id, labels)):
+            layout = cls(len(labels), labels)
+            return layout, layout.encode(table)
         columns, parts = zip(*(fit_column(values, target, seed) for _, values in table.items()), strict=True)
-        plain = all(column.kind == "number" for column in columns)
-        layout = cls(table.shape[1], list(map(str, table.columns)), None if plain else list(columns))
-        return layout, layout.encode(table) if plain else _side_by_side(parts)
+        return cls(len(labels), labels, list(columns)), _side_by_side(parts)
 
     @property
     def sources(self) -> np.ndarray:

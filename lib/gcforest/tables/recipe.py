@@ -145,4 +145,6 @@ class Recipe:
 
 def _reach(values: np.ndarray) -> float:
     """The greatest size among the values that are not missing."""
-    return max(-float(np.fmin.reduce(values, None, initial=0)), float(np.fmax.reduce(values, None, initial=0)))
+    return max(
+        -float(np.fmin.reduce(values, None, initial=0)), float(np.fmax.reduce(values, None, initial=0))
+    )
