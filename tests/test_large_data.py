@@ -123,6 +123,19 @@ def test_a_mapped_file_is_never_copied_whole(door, dtype, tmp_path, monkeypatch)
     assert peak_bytes(use, table)[0] < 4 * table.size
 
 
+def test_rows_that_pass_screening_are_read_in_place(monkeypatch):
+    table = np.where(RANDOM.random((2000, 300)) < 0.001, np.nan, RANDOM.random((2000, 300)))
+    complete = np.flatnonzero(~np.isnan(table).any(axis=1))
+    monkeypatch.setattr(rows, "_CHUNK_VALUES", 1000)
+    for staying in (complete, np.arange(500, 2000)):
+        peak, block = peak_bytes(rows.Block(table).take, staying)
+        picked, copied = rows.Table([block]), rows.Table([rows.Block(table[staying])])
+        assert peak < table.nbytes / 100
+        assert picked.has_missing() == copied.has_missing() == (staying is not complete)
+        assert_array_equal(picked.coded(picked.binnings).data, copied.coded(copied.binnings).data)
+        assert_array_equal(picked.matrix(np.array([7, 3])), table[staying[[7, 3]]])
+
+
 @pytest.mark.parametrize("door", ["classifier", "regressor", "weighted classifier"])
 def test_levels_wait_in_levels_dir(door, tmp_path):
     folder, make = tmp_path / "levels", DOORS[door][0]

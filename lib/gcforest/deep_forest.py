@@ -308,6 +308,8 @@ class DeepForestClassifier(BaseDeepForestClassifier, _SelfTuning):
         One seed gives one model, with any `n_jobs`.
     verbose : int, optional
         By default a long fit shows a progress bar in a terminal or notebook. 0 is silent; 1 adds lines.
+    levels_dir : path, optional
+        A folder in which finished levels wait, in place of memory: see docs/scaling.md.
 
     Examples
     --------

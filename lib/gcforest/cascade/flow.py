@@ -73,7 +73,7 @@ class Flow:
             blocks.insert(0, Block(self.carried))
             if self.wiring.enhancement:
                 blocks.append(Block(self._enhancement()))
-        return Table(blocks if self.staying is None else [Block(b.values[self.staying]) for b in blocks])
+        return Table(blocks if self.staying is None else [block.take(self.staying) for block in blocks])
 
     @property
     def previous(self) -> np.ndarray | None:

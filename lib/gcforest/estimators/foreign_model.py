@@ -1,5 +1,6 @@
 """A fold's model from another library: it learns from a copy of its rows."""
 
+import copy
 import threading
 from collections.abc import Callable, Mapping
 from contextlib import nullcontext
@@ -32,7 +33,7 @@ class ForeignModel:
     seconds_a_row = 1e-5
 
     def rows_a_job(self, rows: Rows) -> int:
-        return min(1 << 16, _VALUES_A_JOB // rows.n_features)
+        return min(1 << 14, _VALUES_A_JOB // rows.n_features)
 
     def predictor(self, rows: Rows) -> Callable[[np.ndarray], np.ndarray]:
         def predict(samples: np.ndarray) -> np.ndarray:
@@ -89,7 +90,8 @@ def fit_foreign(
     samples: np.ndarray,
     seed: list[int],
 ) -> ForeignModel:
-    args = dict(args)
+    # A generator is copied too: a cluster may run the job again.
+    args = args | {"random_state": copy.deepcopy(args["random_state"])}
     max_rows, n_rows = args.pop("max_rows", None), len(samples) * rows.n_positions
     if max_rows is not None and max_rows < n_rows:
         drawn = np.sort(np.random.default_rng(seed).choice(n_rows, max_rows, replace=False))

@@ -73,14 +73,41 @@ class Rows(ABC):
         return self._coded[1]
 
 
+class _PickedRows:
+    """`whole[picked]`, read a piece at a time. It has as much of an array as blocks and binning use."""
+
+    ndim = 2
+
+    def __init__(self, whole: np.ndarray, picked: np.ndarray) -> None:
+        self.whole, self.picked, self.dtype = whole, picked, whole.dtype
+        self.shape, self.size = (len(picked), whole.shape[1]), len(picked) * whole.shape[1]
+
+    def __len__(self) -> int:
+        return len(self.picked)
+
+    def __getitem__(self, index: Any) -> np.ndarray:
+        rows, columns = index if isinstance(index, tuple) else (index, slice(None))
+        return self.whole[self.picked[rows], columns]
+
+    def min(self) -> Any:
+        return self.whole.min(axis=1)[self.picked].min()
+
+
 class Block:
     """Columns of a table, dense or CSR. A block that several levels read is binned and coded only once."""
 
     def __init__(self, values: Any) -> None:
         self.is_sparse = sparse.issparse(values)
-        self.values = values if self.is_sparse else values.reshape(len(values), -1)
+        self.values = values if values.ndim == 2 else values.reshape(len(values), -1)
         self._binnings: dict[int, Binning] = {}
         self._codes: tuple[Binning, np.ndarray] | None = None
+
+    def take(self, samples: np.ndarray) -> "Block":
+        """Some of the rows. Many are not copied, since the values may be a file larger than memory."""
+        is_few = len(samples) * self.values.shape[1] <= _CHUNK_VALUES
+        if is_few or self.is_sparse or self.values.dtype == np.uint8:  # bytes are their own codes
+            return Block(self.values[samples])
+        return Block(_PickedRows(self.values, samples))
 
     def binning(self, max_bins: int) -> Binning:
         if self.values.dtype == np.uint8:
