@@ -77,10 +77,8 @@ def _verdicts(
         known = replace(known, folds=folds if folds.any() else None)
     train, test = ([group[samples] for group in groups] for samples in (learned, tested))
     plan = plan_for(train, known)
-    grown, scores = (
-        Grown(-1, *(start(part, plan.wiring, target.classes is None) for part in (train, test))),
-        None,
-    )
+    flows = [start(part, plan.wiring, target.classes is None) for part in (train, test)]
+    grown, scores = Grown(-1, flows[0], flows[1]), None
     while True:
         grown = grow_level(plan, grown, known, n_jobs)
         pairs = (known, grown.train), (unknown, grown.test)

@@ -34,7 +34,7 @@ def feature_importances(levels: Sequence[Level], n_features: int, n_outputs: int
 
 
 def _own_importances(member: Member) -> np.ndarray | None:
-    found = [_of_model(getattr(model, "wrapper", model).est) for model in member.models]
+    found = [_of_model(m if isinstance(m, NativeForest) else m.wrapper.est) for m in member.models]
     known = [own for own in found if own is not None]
     return np.mean(known, axis=0, dtype=float) if known else None
 

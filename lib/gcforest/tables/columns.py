@@ -43,7 +43,7 @@ class Column:
 
     @property
     def width(self) -> int:
-        return {"number": 1, "numeral": 1, "date": _DATE_FEATURES}.get(self.kind, self.features.shape[1])
+        return {"number": 1, "numeral": 1, "date": _DATE_FEATURES}.get(self.kind, len(self.features.T))
 
     def encode(self, values: pd.Series) -> np.ndarray:
         """The features of `values`, a row for each."""

@@ -8,7 +8,7 @@ from gcforest.estimators.wide_ridge import WideRidgeClassifier, WideRidgeRegress
 
 # Of the waves, for rows scaled to a mean square length of 1.
 _FREQUENCY = 1.25
-_ROWS_FOR_SLOPES = 32
+_ROWS_FOR_SLOPES = 500
 
 
 class _WaveRidge(_WideRidge):
@@ -26,7 +26,7 @@ class _WaveRidge(_WideRidge):
         self.waves_ = generator.normal(0, _FREQUENCY, (X.shape[1] + 1, self.n_waves))
         self.waves_[-1] = generator.uniform(0, 2 * np.pi, self.n_waves)  # phases, for the column of ones
         held_out = super()._fit(X, Y, *options)
-        self.feature_importances_ = self._squared_slopes(X[generator.permutation(len(X))[:_ROWS_FOR_SLOPES]])
+        self.feature_importances_ = self._explained(X[generator.permutation(len(X))[:_ROWS_FOR_SLOPES]])
         return held_out
 
     def _scaled(self, X: np.ndarray) -> np.ndarray:
@@ -40,13 +40,16 @@ class _WaveRidge(_WideRidge):
     def _amplitude(self) -> float:
         return (2 / max(1, self.n_waves)) ** 0.5
 
-    def _squared_slopes(self, X: np.ndarray) -> np.ndarray:
-        """How steeply the outputs follow each standardised column, near the rows X."""
-        of_waves, of_columns = np.split(self.coef_ / (np.abs(self.coef_).max() or 1), [self.n_waves])
-        totals = np.zeros(len(of_columns))
-        for sines in np.sin(super()._scaled(X if self.n_waves else X[:1]) @ self.waves_) * self._amplitude:
-            totals += np.square(of_columns - self.waves_ @ (sines[:, None] * of_waves)).sum(axis=1)
-        return totals[:-1] * (self.scale_ > 0)
+    def _explained(self, X: np.ndarray) -> np.ndarray:
+        """How far each column's part of the outputs, its value times its slope, moves with the whole.
+
+        Slopes alone would favour correlated columns whose large coefficients cancel.
+        """
+        coef, rows = self.coef_ / (np.abs(self.coef_).max() or 1), super()._scaled(X)
+        outputs = self._scaled(X) @ coef
+        of_waves, of_columns = np.hsplit((outputs - outputs.mean(axis=0)) @ coef.T, [self.n_waves])
+        slopes = of_columns - (np.sin(rows @ self.waves_) * self._amplitude * of_waves) @ self.waves_.T
+        return (rows * slopes).mean(axis=0)[:-1].clip(0)
 
 
 class WaveRidgeClassifier(_WaveRidge, WideRidgeClassifier):

@@ -54,12 +54,12 @@ def with_folds(target: Target, cv: Any, groups: Any, X: Any, seed: int) -> Targe
                 f"groups must name one of at least two groups for each of the {n_samples} samples; "
                 f"got {len(groups)} entries in {len(set(groups))} groups"
             )
-    if cv is None or isinstance(cv, Integral):
-        if groups is None:
-            if int(cv) > n_samples:
-                raise ValueError(f"cv is {cv}, but there are only {n_samples} samples; use fewer folds")
-            return replace(target, folds=target.split(int(cv), seed))
-        cv = GroupKFold(cv or min(_GROUP_FOLDS, groups.max() + 1))
+        if cv is None or isinstance(cv, Integral):
+            cv = GroupKFold(cv or min(_GROUP_FOLDS, groups.max() + 1))
+    elif isinstance(cv, Integral):
+        if int(cv) > n_samples:
+            raise ValueError(f"cv is {cv}, but there are only {n_samples} samples; use fewer folds")
+        return replace(target, folds=target.split(int(cv), seed))
     y = target.values[:, 0] if target.classes is None and target.n_outputs == 1 else target.values
     folds = _folds_of(check_cv(cv).split(X, y, groups), n_samples)
     if groups is not None and len(np.unique(groups * (folds.max() + 1) + folds)) > groups.max() + 1:
