@@ -187,7 +187,7 @@ def full_disk(seeds: range) -> Outcomes:
 
 
 def shared_folder(seeds: range) -> Outcomes:
-    """Two processes at a time use one folder for every cache and checkpoint, with the same labels or others."""
+    """Two processes at a time share every cache and checkpoint folder, with the same labels or others."""
     X, y = samples(90, 1, 6, 6)
 
     def run(shift: int, folder: str | None) -> np.ndarray:

@@ -19,6 +19,11 @@ def test_a_damaged_config_is_refused_or_trains(tmp_path, monkeypatch):
     assert outcomes["refused when read"] > 60 and outcomes["trained"] > 5
 
 
+def test_true_counts_as_one_tree():
+    model = gcforest.GCForest({"cascade": cascade(entry(n_estimators=True))}).fit(X, y)
+    assert len(model.ca.members()[0].models[0].trees) == 1
+
+
 def test_a_config_may_not_be_too_deep_or_too_large():
     endless = {"cascade": cascade()}
     endless["dataset"] = endless
@@ -39,6 +44,7 @@ def test_a_config_file_may_not_be_too_deep_or_too_large(text, tmp_path):
     [
         ({"cascade": cascade(n_classes=10_001)}, "n_classes = 10001.*10000"),
         ({"cascade": cascade(entry(n_estimators=10**9))}, "n_estimators = 1000000000: the limit"),
+        ({"cascade": cascade(entry("LogisticRegression", C=1e308))}, "C must lie between"),
         ({"cascade": cascade(), "n_jobs": 10**6}, "n_jobs = 1000000.*4096"),
     ],
 )

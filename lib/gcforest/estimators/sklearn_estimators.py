@@ -37,7 +37,7 @@ def modern_args(est_class: Any, kwargs: Mapping[str, Any]) -> dict[str, Any]:
             value = _RENAMED_VALUES.get((key, value), _BOOLEANS.get(value, value))
         elif isinstance(value, int) and value in (0, 1) and "boolean" in constraints.get(key, ()):
             value = bool(value)
-        elif isinstance(value, float) and value.is_integer() and key in _COUNTS:
+        elif isinstance(value, float | bool) and value % 1 == 0 and key in _COUNTS:
             value = int(value)
         args[key] = value
     if args.get("min_impurity_split") in (None, 1e-7):  # the old defaults: stop only at pure nodes
@@ -92,6 +92,12 @@ class GCLR(SKlearnBaseClassifier):
             raise ValueError(
                 "multi_class 'multinomial' needs another solver than 'liblinear', such as 'lbfgs'"
             )
+        if (
+            args["solver"] == "liblinear"
+            and isinstance(C := args.get("C"), float | int)
+            and not 1e-30 <= C <= 1e30
+        ):
+            raise ValueError(f"C must lie between 1e-30 and 1e30, or liblinear may never end; got {C!r}")
         self.one_vs_rest = multi_class == "ovr" or args["solver"] == "liblinear"
         if penalty in ("l1", "l2"):
             args["l1_ratio"] = float(penalty == "l1")

@@ -40,7 +40,7 @@ class Unsavable(ValueError):
     pass
 
 
-def visit_parts(value: Any, visit: Callable[[Any], None]) -> None:
+def visit_parts(value: Any, visit: Callable[[Any], object]) -> None:
     """Call `visit` on `value` and on all that it holds, each before its own parts. Nothing is written."""
 
     class Visitor(pickle.Pickler):

@@ -60,7 +60,9 @@ def conforms(value: Any, rule: Any) -> bool:
     if isinstance(rule, _Rule):
         return rule(value)
     if isinstance(rule, tuple | UnionType):
-        return any(conforms(value, option) for option in get_args(rule) or rule)
+        return any(
+            conforms(value, option) for option in (rule if isinstance(rule, tuple) else get_args(rule))
+        )
     if get_origin(rule) is dict:
         keys, values = get_args(rule)
         return isinstance(value, Mapping) and all(

@@ -45,7 +45,7 @@ def _predict(model: Any) -> None:
             for size, grain in getattr(model, "grains_", {}).items():
                 model.window_slicing_pred_prob(_blank(grain.layout.shapes[0]), size, grain.image_shape)
             if model.n_layer:
-                _check_width(model.cascade_forest(_blank(model.cascade_layout_.shapes[0]))[0], model)
+                _check_vectors(model.cascade_forest(_blank(model.cascade_layout_.shapes[0]))[0], model)
         case MultiGrainedScanner() if model.__sklearn_is_fitted__():
             model.transform(_named(model, _blank(model.sample_shape_)))
         case BaseDeepForest() if model.__sklearn_is_fitted__():
@@ -56,7 +56,7 @@ def _pass_groups(model: Any, first_part: Any, classifies: bool) -> None:
     if first_part.layout is not None:
         groups = [_blank(shape) for shape in first_part.layout.shapes]
         if classifies:
-            _check_width(model.predict_proba(groups), model)
+            _check_vectors(model.predict_proba(groups), model)
         else:
             model.transform(groups)
 
@@ -64,7 +64,7 @@ def _pass_groups(model: Any, first_part: Any, classifies: bool) -> None:
 def _pass_input(model: Any) -> None:
     sample = _named(model, _blank_input(model))
     if hasattr(model, "predict_proba"):
-        _check_width(model.predict_proba(sample), model)
+        _check_vectors(model.predict_proba(sample), model)
     else:
         model.predict(sample)
 
@@ -91,8 +91,10 @@ def _named(model: Any, sample: np.ndarray) -> Any:
     return sample if names is None else pd.DataFrame(sample, columns=names)
 
 
-def _check_width(vectors: np.ndarray, model: Any) -> None:
+def _check_vectors(vectors: np.ndarray, model: Any) -> None:
     if vectors.shape != (1, len(model.classes_)):
         raise ValueError(
             f"it has {len(model.classes_)} classes, but gives vectors of shape {vectors.shape[1:]}"
         )
+    if not np.isfinite(vectors).all():
+        raise ValueError("it gives probabilities that are not finite")
