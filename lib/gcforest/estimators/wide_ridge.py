@@ -49,7 +49,9 @@ class _WideRidge(BaseEstimator):
         if len(drawn) < len(rows):
             ((self.coef_, errors),) = _solutions(rows, targets, [self.penalty_])
         held_out = np.empty(Y.shape)
-        held_out[counted] = Y[counted] - errors / roots
+        # Leaving a row out moves the intercept away from its target, which a later level could read back.
+        intercept_shifts = targets * roots / (len(rows) + self.penalty_)
+        held_out[counted] = Y[counted] - errors / roots + intercept_shifts
         held_out[weights == 0] = self._outputs(X[weights == 0])
         return held_out
 
@@ -58,7 +60,7 @@ class _WideRidge(BaseEstimator):
         mean, deviation = X.mean(axis=0, dtype=float), X.std(axis=0, dtype=float)
         if (gaps := np.isnan(mean) & ~np.isnan(self.low_)).any():
             mean[gaps], deviation[gaps] = np.nanmean(X[:, gaps], axis=0), np.nanstd(X[:, gaps], axis=0)
-        varies = deviation > 1e-6 * np.abs(mean)
+        varies = deviation > 1e-6 * np.abs(mean) + np.finfo(X.dtype).tiny
         self.mean_, self.scale_ = mean.astype(X.dtype), np.zeros(len(mean), X.dtype)
         soft = (deviation + _RANGE_SHARE * (self.high_ - self.low_))[varies]
         self.scale_[varies] = 1 / (soft * np.sqrt(np.square(deviation[varies] / soft).sum()))

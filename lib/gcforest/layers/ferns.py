@@ -29,7 +29,7 @@ _NEARLY_ZERO = 1e-9
 class Ferns:
     """A question is whether a weighted sum of a window's taps, in one channel, exceeds a threshold.
 
-    The weights sum to zero, so that a question is about shape. The arrays' first axes are (views, ferns, depth).
+    The weights sum to zero, so that it is about shape. The questions' axes are (views, ferns, depth).
     """
 
     scales: tuple[int, ...]

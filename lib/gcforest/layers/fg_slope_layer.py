@@ -1,4 +1,4 @@
-"""The layer that turns series into their level, slope and curvature at one scale."""
+"""The layer that turns series into their level, slope, curvature and roughness at one scale."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -12,12 +12,12 @@ from gcforest.layers.base_layer import OneTopForEachBottom, Shape
 from gcforest.utils.window_shape import check_series_layout
 
 VALUES_A_JOB = 1 << 16  # few enough for the temporaries to stay in the cache
-_SECONDS_A_VALUE = 1e-8
-_ORDERS = 3
+_SECONDS_A_VALUE = 2e-8
+_MAPS_A_CHANNEL = 5
 
 
 class FGSlopeLayer(OneTopForEachBottom):
-    """Gives (n, 3 * channels, length / stride, 1): levels, then slopes, then curvatures. It learns nothing.
+    """Gives (n, 5 * channels, length / stride, 1): see `slope_maps`. It learns nothing.
 
     A tree cuts on single values, so in raw values it cannot see a rise or a peak apart from its height.
     """
@@ -27,7 +27,7 @@ class FGSlopeLayer(OneTopForEachBottom):
     def top_shapes(self, input_shapes: Sequence[Shape]) -> list[Shape]:
         for shape in input_shapes:
             check_series_layout(shape)
-        return [(_ORDERS * c, -(-length // self.settings.stride), 1) for c, length, _ in input_shapes]
+        return [(_MAPS_A_CHANNEL * c, -(-length // self.settings.stride), 1) for c, length, _ in input_shapes]
 
     def forward(self, inputs: Sequence[Any]) -> list[Any]:
         return [
@@ -37,14 +37,22 @@ class FGSlopeLayer(OneTopForEachBottom):
 
 
 def slope_maps(series: np.ndarray, scale: int, stride: int, n_jobs: int | None = None) -> np.ndarray:
-    """The means of `scale` steps, and their first and second differences, at every `stride`."""
+    """At every `stride`: the means of `scale` steps, and their first and second differences.
+
+    Then what those means smooth away: the mean size of the first and second differences of single steps.
+    """
     n, channels, length, _ = series.shape
-    maps = np.empty((n, _ORDERS * channels, -(-length // stride), 1), np.float32)
+    maps = np.empty((n, _MAPS_A_CHANNEL * channels, -(-length // stride), 1), np.float32)
 
     def fill(chunk: slice) -> None:
-        level = RunningMeans(series[chunk, :, :, 0]).at(scale, stride)
+        values = series[chunk, :, :, 0].astype(np.float64)
+        steps = differences(values, 1)
+        level, *roughness = (
+            RunningMeans(part).at(scale, stride) for part in (values, abs(steps), abs(differences(steps, 1)))
+        )
         slope = differences(level, scale // stride)
-        maps[chunk, :, :, 0] = np.concatenate([level, slope, differences(slope, scale // stride)], axis=1)
+        curvature = differences(slope, scale // stride)
+        maps[chunk, :, :, 0] = np.concatenate([level, slope, curvature, *roughness], axis=1)
 
     batches = chunks(n, VALUES_A_JOB // series[0].size)
     jobs = [Job(fill, (chunk,), series[chunk].size * _SECONDS_A_VALUE) for chunk in batches]

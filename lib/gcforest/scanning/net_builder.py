@@ -22,6 +22,14 @@ class Grain:
     def shape(self, extent: Pair) -> WindowShape:
         span = WindowShape(self.size, dilation=self.dilation).span
         padding = (span[0] // 2, span[1] // 2) if self.padding == "zero" else (0, 0)
+        if self.padding is None and (span[0] > extent[0] or span[1] > extent[1]):
+            wide, room = (
+                " x ".join(map(str, pair[: 1 + (span[1] * extent[1] > 1)])) for pair in (span, extent)
+            )
+            raise ValueError(
+                f"one of the windows spans {wide} values, but there are only {room}; "
+                "use smaller windows, less dilation, or padding"
+            )
         for step in range(1, max(extent) + 1):
             stride = self.stride or (min(step, extent[0]), min(step, extent[1]))
             shape = WindowShape(self.size, stride, self.dilation, padding, self.padding == "circular")

@@ -142,7 +142,7 @@ class MultiGrainedScanner(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Bas
 
     def read_training_input(self, X: Any) -> np.ndarray:
         """The first half of a fit: check the parameters and X, and return X as the net reads it."""
-        vars(self).pop("net_", None)
+        self.__dict__.pop("net_", None)
         self._validate_params()
         X = self._checked(X, reset=True)
         if len(X) < 2:
