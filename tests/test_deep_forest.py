@@ -81,9 +81,10 @@ def test_a_constant_target_is_predicted(n_rows, value):
 
 
 @pytest.mark.parametrize("y", [list("aaaaa"), list("aabbc"), list("abcde"), [True, False, True, True, False]])
-def test_five_rows(y):
+@pytest.mark.parametrize("members", [None, [KNeighborsClassifier(1)]])
+def test_five_rows(y, members):
     X = np.arange(10.0).reshape(5, 2)
-    model = classifier().fit(X, y)
+    model = classifier(members=members).fit(X, y)
     assert model.predict(X).tolist() == y
     np.testing.assert_allclose(model.predict_proba(X).sum(axis=1), 1)
 

@@ -17,6 +17,7 @@ from gcforest.cascade.plan import CascadePlan
 from gcforest.estimators.chunking import in_chunks
 from gcforest.estimators.member import ENGINES, resolve_engine
 from gcforest.estimators.resuming import run_seed
+from gcforest.estimators.stage import INNER_FOLDS
 from gcforest.estimators.target import Target
 from gcforest.records.checkpoints import checkpoints_in
 from gcforest.scanning.choosing import make_scanner, refuse_unscanned
@@ -25,7 +26,13 @@ from gcforest.scanning.recipe import plan_after_scanning
 from gcforest.scanning.scanner import MultiGrainedScanner
 from gcforest.tables.layout import TableLayout, as_table
 from gcforest.tables.planning import Planner
-from gcforest.tables.targets import label_target, number_target, with_folds, with_weights
+from gcforest.tables.targets import (
+    label_target,
+    number_target,
+    with_folds,
+    with_plain_folds_if_few,
+    with_weights,
+)
 from gcforest.utils.files import writable_folder
 from gcforest.utils.progress import showing_progress, write_line
 
@@ -358,6 +365,10 @@ class DeepForestClassifier(BaseDeepForestClassifier, _SelfTuning):
         )
         self.class_weight = class_weight
         self.screening = screening
+
+    def _target(self, X: Any, y: Any, sample_weight: Any, groups: Any, seed: int) -> Target:
+        target = super()._target(X, y, sample_weight, groups, seed)
+        return target if self.members is None else with_plain_folds_if_few(target, INNER_FOLDS)
 
 
 class DeepForestRegressor(RegressorMixin, _SelfTuning):

@@ -1,7 +1,6 @@
 """WCDForest as a scikit-learn estimator."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from numbers import Integral
 from typing import Any
 
@@ -19,6 +18,7 @@ from gcforest.estimators.member import Member
 from gcforest.estimators.target import Target
 from gcforest.layers.table_scanner import TableScanner
 from gcforest.tables.layout import as_table
+from gcforest.tables.targets import with_plain_folds_if_few
 from gcforest.utils.inputs import as_array
 
 _FOREST_TYPES = ("RandomForestClassifier", "CompletelyRandomForestClassifier")
@@ -155,9 +155,7 @@ class WCDForestClassifier(BaseDeepForestClassifier):
         target = super()._target(X, y, sample_weight, groups, seed)
         if len(target) < 2:
             raise ValueError("X has 1 sample, but holding samples out needs at least 2")
-        if target.folds is None and np.bincount(target.values).max() < self.n_folds:
-            return replace(target, folds=np.arange(len(target)) % self.n_folds)  # too few to stratify
-        return target
+        return with_plain_folds_if_few(target, self.n_folds)
 
     def _fit_features(self, X: Any, target: Target, seed: int) -> list[Any]:
         groups = super()._fit_features(X, target, seed)

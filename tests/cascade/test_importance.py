@@ -36,7 +36,11 @@ def test_informative_columns_rank_first(regression, n_rows, seed):
 def test_credit_flows_back_through_class_vectors():
     def member(*importances):
         return SimpleNamespace(
-            models=[SimpleNamespace(est=SimpleNamespace(feature_importances_=importances))]
+            models=[
+                SimpleNamespace(
+                    wrapper=SimpleNamespace(est=SimpleNamespace(feature_importances_=importances))
+                )
+            ]
         )
 
     first = Level([member(1, 0, 0), member(0, 1, 0)], blend=Blend([1, 0], [1, 1]))

@@ -67,6 +67,13 @@ def with_folds(target: Target, cv: Any, groups: Any, X: Any, seed: int) -> Targe
     return replace(target, folds=folds)
 
 
+def with_plain_folds_if_few(target: Target, n_folds: int) -> Target:
+    """Deal the samples in turn where no class has enough of them to be stratified."""
+    if target.folds is None and np.bincount(target.values).max() < n_folds:
+        return replace(target, folds=np.arange(len(target)) % n_folds)
+    return target
+
+
 def _folds_of(splits: Any, n_samples: int) -> np.ndarray:
     folds, times_held_out = np.zeros(n_samples, np.int64), np.zeros(n_samples, np.int64)
     learns_from_the_rest = True
