@@ -43,7 +43,7 @@ _CRITERIA = {"gini": "gini", "entropy": "entropy", "log_loss": "entropy", "squar
 _NO_EFFECT_ON_TREES = {"n_jobs", "oob_score", "random_state", "verbose", "warm_start"}
 _SECONDS_A_JOB = 0.1
 # A job sorts its samples once, so large trees share one too, as far as Ctrl-C can wait.
-_TREES_A_JOB = 6
+_TREES_A_JOB = 10
 _MOST_SECONDS_A_JOB = 1.0
 _SECONDS_A_ROW_VISIT = 7e-10
 _SECONDS_A_WALK = 2e-8

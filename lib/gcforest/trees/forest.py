@@ -87,7 +87,7 @@ def grow_trees(
     if not len(seeds):
         raise ValueError("Expected a seed for each tree, got none.")
     (targets, target_power), (weights, weight_power) = _near_one(targets), _near_one(weights)
-    weights = np.maximum(weights, _LEAST_WEIGHT).astype(np.float32)
+    weights = np.full(len(samples), np.maximum(weights, _LEAST_WEIGHT), np.float32)
 
     n_trees, n_slots, n_features = len(seeds), len(samples), len(rows.offsets)
     if rows.data.nbytes.bit_length() + n_slots.bit_length() > 63:
@@ -164,14 +164,16 @@ def _sorted_slots(
     samples: np.ndarray,
     regression: bool,
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-    """The samples that have weight, sorted by class, with their labels, targets and weights."""
+    """The samples that have weight, sorted by class, with their labels, targets and weights (or just 1)."""
     n = len(rows.data)
     shape = (n, n_outputs) if regression else (n,)
     if y.shape != shape or n_outputs < 1:
         raise ValueError(
             f"Expected y in shape {shape} and at least one output, got {y.shape} and {n_outputs}."
         )
-    samples = np.sort(checked_indices(samples, n, "samples"))
+    samples = checked_indices(samples, n, "samples")
+    if (samples[1:] < samples[:-1]).any():
+        samples = np.sort(samples)
     if weights is not None:
         if weights.shape != (n,) or not (np.isfinite(weights) & (weights >= 0)).all():
             raise ValueError(f"Expected {n} finite weights, none negative, got {weights}.")
@@ -184,14 +186,10 @@ def _sorted_slots(
             raise ValueError("Targets must be finite, got NaN or infinity.")
     else:
         labels, targets = checked_indices(y[samples], n_outputs, "labels"), np.empty(0)
-        order = np.argsort(labels.astype(np.min_scalar_type(n_outputs)), kind="stable")  # a radix sort
+        labels = labels.astype(np.min_scalar_type(n_outputs))
+        order = np.argsort(labels, kind="stable")  # a radix sort
         samples, labels = samples[order], labels[order].astype(np.int32)
-    return (
-        samples,
-        labels,
-        targets,
-        np.ones(len(samples)) if weights is None else weights[samples].astype(float),
-    )
+    return samples, labels, targets, np.ones(1) if weights is None else weights[samples].astype(float)
 
 
 def _near_one(values: np.ndarray) -> tuple[np.ndarray, int]:
