@@ -116,6 +116,12 @@ def test_each_switch_reaches_the_model():
     assert small(windows=[]).fit(X, Y).cascade_.levels[0].members[0].models[0].block_widths == (13,)
 
 
+def test_max_windows_bounds_the_scanning_trees():
+    scans = (small(max_windows=limit, max_layers=1).fit(X, Y).scanner_.stages[0] for limit in (50, None))
+    few, all_of_them = (len(members[0].models[0].trees.nodes) for members in scans)
+    assert few < 8 * 2 * 50 < all_of_them
+
+
 def test_threads_change_nothing():
     one, two = (small(n_estimators=30, n_jobs=n_jobs).fit(X, Y).transform(X) for n_jobs in (1, 2))
     assert_array_equal(one, two)

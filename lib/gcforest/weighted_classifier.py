@@ -22,8 +22,6 @@ from gcforest.tables.targets import with_plain_folds_if_few
 from gcforest.utils.inputs import as_array
 
 _FOREST_TYPES = ("RandomForestClassifier", "CompletelyRandomForestClassifier")
-# A scanning tree learns from at most this many windows, which bounds its time and its size.
-_SCAN_LIMITS = {"max_rows": 20_000}
 _SHORTEST_WINDOWS = (2, 4, 8)
 _AT_LEAST_ONE = Interval(Integral, 1, None, closed="left")
 
@@ -56,6 +54,9 @@ class WCDForestClassifier(BaseDeepForestClassifier):
         Forests in a level: random and completely random ones in turn. Each scan has one of each kind.
     n_folds : int
         Folds of each forest, unless `cv` or the `groups` given to `fit` fix the folds.
+    max_windows : int or None
+        A scanning tree learns from at most this many windows, which bounds its size. None is the paper's way,
+        and more accurate on large tables.
     max_layers, early_stopping_rounds : int
         Growth ends at `max_layers` levels, or this many levels after the most accurate, which predicts.
     cv, engine, n_jobs, random_state, checkpoint_dir, levels_dir
@@ -86,6 +87,7 @@ class WCDForestClassifier(BaseDeepForestClassifier):
         "n_estimators": [_AT_LEAST_ONE],
         "n_forests": [_AT_LEAST_ONE],
         "n_folds": [Interval(Integral, 2, None, closed="left")],
+        "max_windows": [_AT_LEAST_ONE, None],
         "max_layers": [_AT_LEAST_ONE],
         "early_stopping_rounds": [_AT_LEAST_ONE],
         "cv": ["cv_object"],
@@ -101,6 +103,7 @@ class WCDForestClassifier(BaseDeepForestClassifier):
         n_estimators: int = 60,
         n_forests: int = 4,
         n_folds: int = 5,
+        max_windows: int | None = 20_000,
         max_layers: int = 20,
         early_stopping_rounds: int = 2,
         cv: Any = None,
@@ -117,6 +120,7 @@ class WCDForestClassifier(BaseDeepForestClassifier):
         self.n_estimators = n_estimators
         self.n_forests = n_forests
         self.n_folds = n_folds
+        self.max_windows = max_windows
         self.max_layers = max_layers
         self.early_stopping_rounds = early_stopping_rounds
         self.cv = cv
@@ -163,7 +167,7 @@ class WCDForestClassifier(BaseDeepForestClassifier):
         self.scanner_ = None
         if not self.windows_:
             return groups
-        stages = [self._forests(f"window_{i}", 2, seed, **_SCAN_LIMITS) for i in range(len(self.windows_))]
+        stages = [self._forests(f"window_{i}", 2, seed, self.max_windows) for i in range(len(self.windows_))]
         self.scanner_ = TableScanner(self.windows_, stages, self.circular, self.weighting)
         return [self.scanner_.fit_transform(as_array(groups[0]), target, self.n_jobs)]
 
@@ -190,8 +194,8 @@ class WCDForestClassifier(BaseDeepForestClassifier):
             )
         return [int(length) for length in self.windows]
 
-    def _forests(self, stage: str, count: int, seed: int, **limits: int) -> list[Member]:
-        entry = {"n_folds": self.n_folds, "n_estimators": self.n_estimators, **limits}
+    def _forests(self, stage: str, count: int, seed: int, max_rows: int | None = None) -> list[Member]:
+        entry = {"n_folds": self.n_folds, "n_estimators": self.n_estimators, "max_rows": max_rows}
         return [
             member_from_entry(
                 entry | {"type": _FOREST_TYPES[e % 2]}, f"{stage} - estimator_{e} - ", seed, self.engine
