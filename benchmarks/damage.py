@@ -116,7 +116,9 @@ def try_model_file(sound: bytes, X: Any, expected: np.ndarray, seed: int, path: 
 
 def _configs() -> list[tuple[Any, dict[str, Any], tuple[np.ndarray, np.ndarray]]]:
     stop = {"early_stopping_rounds": 1}
-    forest = entry(max_depth=3, max_features="sqrt", min_samples_leaf=1, max_rows=50, class_weight={"0": 2})
+    forest = entry(
+        n_jobs=1, max_depth=3, max_features="sqrt", min_samples_leaf=1, max_rows=50, class_weight={"0": 2}
+    )
     boosting = entry("XGBClassifier", n_estimators=2, max_depth=2, learning_rate=0.3)
     train = {"random_state": 0, "phases": ["train"], "data_cache": {"keep_in_mem": {"default": 1}}}
     plain = {"engine": "native", "n_jobs": 1, "cascade": cascade(forest, look_indexs_cycle=[[0]], **stop)}

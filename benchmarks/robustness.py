@@ -236,7 +236,7 @@ np.testing.assert_equal(os.path.relpath(gcforest.__file__), "site/gcforest/__ini
 CHECKS = {
     files: 10_000,
     configs: 10_000,
-    kills: 20,
+    kills: 40,
     interrupts: 1,
     full_disk: 100,
     shared_folder: 30,

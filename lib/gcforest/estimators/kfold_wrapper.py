@@ -140,5 +140,6 @@ def member_from_entry(
     """The member that a config's entry describes. Its name decides its seed."""
     args = dict(entry)
     n_folds, est_type = int(args.pop("n_folds")), args.pop("type")
+    args |= {key: int(args[key]) for key in ("max_rows", "n_jobs") if args.get(key) is not None}
     name = f"{name_prefix}{n_folds}_folds"
     return get_estimator_kfold(name, n_folds, est_type, args, member_seed(base_seed, name), engine)
