@@ -120,6 +120,7 @@ def grow_level(plan: CascadePlan, last: Grown, target: Target, n_jobs: int | Non
     for model in (model for member in members for model in member.models):
         if isinstance(model, ForeignModel):
             model.forget_training_rows()
+    del table  # its codes are large, and no longer needed
     level = Level(members, None if plan.weighting is None else plan.weighting(target, vectors))
     if plan.blending is not None:
         blend = plan.blending(target, vectors, previous)

@@ -17,6 +17,8 @@ Binnings = tuple[Binning, ...]
 _BYTE_BINS = 256
 # Temporary copies hold at most about this many values.
 _CHUNK_VALUES = 1 << 22
+# A larger dense block is coded anew for each level, which costs little beside its trees.
+_MOST_KEPT_CODES = 1 << 24
 _SPARSE_BIN_VALUES = 32
 
 
@@ -94,7 +96,7 @@ class _PickedRows:
 
 
 class Block:
-    """Columns of a table, dense or CSR. A block that several levels read is binned and coded only once."""
+    """Columns of a table, dense or CSR. A block that several levels read is binned only once."""
 
     def __init__(self, values: Any) -> None:
         self.is_sparse = sparse.issparse(values)
@@ -117,21 +119,20 @@ class Block:
             self._binnings[max_bins] = fit_binning(values, max_bins)
         return self._binnings[max_bins]
 
-    def codes(self, binning: Binning) -> np.ndarray:
-        if self._codes is None or self._codes[0] is not binning:
-            self._codes = binning, self._encode(binning)
-        return self._codes[1]
+    def write_codes(self, binning: Binning, out: np.ndarray) -> None:
+        if self._codes is not None and self._codes[0] is binning:
+            out[...] = self._codes[1]
+            return
+        if self.is_sparse:
+            for chunk in chunks(len(out), _CHUNK_VALUES // binning.width):
+                binning.encode(self.values[chunk].toarray(), out=out[chunk])
+        else:
+            binning.encode(self.values, out=out)
+        if self.is_sparse or out.size <= _MOST_KEPT_CODES:
+            self._codes = binning, np.ascontiguousarray(out, binning.dtype)
 
     def __getstate__(self) -> dict[str, Any]:
         return {**self.__dict__, "_codes": None}  # a cluster's forests read the table's codes instead
-
-    def _encode(self, binning: Binning) -> np.ndarray:
-        if not self.is_sparse:
-            return binning.encode(self.values)
-        codes = np.empty((self.values.shape[0], binning.width), binning.dtype)
-        for chunk in chunks(len(codes), _CHUNK_VALUES // binning.width):
-            binning.encode(self.values[chunk].toarray(), out=codes[chunk])
-        return codes
 
 
 class Table(Rows):
@@ -166,9 +167,11 @@ class Table(Rows):
         )
 
     def _encode(self, binnings: Binnings) -> CodedRows:
-        parts = [block.codes(binning) for block, binning in zip(self.blocks, binnings, strict=True)]
-        width = sum(part.shape[1] for part in parts)
-        data = parts[0] if len(parts) == 1 else np.concatenate(parts, axis=1)
+        width, start = sum(binning.width for binning in binnings), 0
+        data = empty_codes((self.n_samples, width), np.result_type(*{binning.dtype for binning in binnings}))
+        for block, binning in zip(self.blocks, binnings, strict=True):
+            block.write_codes(binning, data[:, start : start + binning.width])
+            start += binning.width
         return CodedRows(data, np.zeros(1, np.int64), np.arange(width))
 
 
