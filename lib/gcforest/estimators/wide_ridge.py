@@ -4,11 +4,12 @@ from collections.abc import Iterator, Sequence
 from typing import Any, Self
 
 import numpy as np
-from scipy.linalg import cho_solve, cholesky, lapack
+from scipy.linalg import cho_solve
 from scipy.special import log_softmax, softmax
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 
 from gcforest.estimators.rows import chunks
+from gcforest.estimators.triangular import factor_in_place, invert_in_place
 
 # For rows scaled to a mean square length of 1.
 _PENALTIES = (0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 30.0)
@@ -123,11 +124,11 @@ def _solutions(
     for penalty in penalties:
         shifted = gram.copy(order="F")
         shifted[np.diag_indices(len(gram))] += penalty
-        factor = cholesky(shifted, overwrite_a=True, check_finite=False)
+        factor = factor_in_place(shifted)
         solved = cho_solve(
             (factor, False), targets if wide else _product(rows.T, targets), check_finite=False
         )
-        inverse = lapack.dtrtri(factor, overwrite_c=True)[0]
+        inverse = invert_in_place(factor)
         if wide:
             yield _product(rows.T, solved), solved / np.einsum("ij,ij->i", inverse, inverse)[:, None]
         else:
