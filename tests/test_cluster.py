@@ -114,6 +114,11 @@ def test_errors_reach_the_caller(client):
         on_cluster(run_jobs, [Job(id, (threading.Lock(),), 0)], None)
 
 
+def test_jobs_run_even_if_copying_their_data_fails(client, monkeypatch):
+    monkeypatch.setattr(client, "replicate", lambda _: int("as when a worker dies meanwhile"))
+    assert on_cluster(run_jobs, [Job(pow, (i, 2), 0) for i in range(4)], None) == [0, 1, 4, 9]
+
+
 def test_a_fit_outlives_a_killed_worker(client, monkeypatch):
     model = gcforest.GCForest({"cascade": CASCADE | {"estimators": [FOREST | {"n_estimators": 10}]}})
     monkeypatch.setattr(native_forest, "_MOST_SECONDS_A_JOB", 0)

@@ -6,7 +6,7 @@ Left alone, that backend sends data in the background and waits for ever if the 
 import logging
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError, Future
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from itertools import count
 from typing import Any
@@ -63,8 +63,10 @@ def _attempt(shipment: Shipment, backend: DaskDistributedBackend) -> Iterator[An
     with ExitStack() as stack:
         shipped = client.scatter(shipment, hash=False)
         stack.callback(client.cancel, shipped)  # frees the workers at once, also after Ctrl-C
-        # Not `broadcast=True`, which never ends if one of the workers dies meanwhile.
-        client.replicate(shipped)
+        # If a worker dies meanwhile, `broadcast=True` may never end, and `replicate` fails in many ways.
+        # Then the jobs fetch the data themselves, or are cancelled if it is lost.
+        with suppress(Exception):
+            client.replicate(shipped)
         fresh = _Backend(client=client, **backend.submit_kwargs)
         parallel = joblib.Parallel(-1, fresh, "generator", batch_size=1, pre_dispatch="3 * n_jobs")
         yield from parallel(joblib.delayed(run_shipped_job)(shipped, i) for i in range(len(shipment.calls)))
