@@ -57,9 +57,9 @@ def race(kind: str, args: dict, train: Rows, test: Rows, data: Split) -> Race:
     return Race((our_fit, peer_fit), (our_predict, peer_predict), tuple(accuracies))
 
 
-def tables(folder: Path) -> None:
+def tables(folder: Path, names: list[str]) -> None:
     print_header(["100 trees", "fitting", "predicting", "accuracy", "scikit-learn's"])
-    for name in ("letter", "adult", "mnist"):
+    for name in names:
         data = load(folder, name).flat()
         for label, kind in KINDS.items():
             train, test = Table([Block(data.x_train)]), Table([Block(data.x_test)])
@@ -122,9 +122,10 @@ def threads(folder: Path) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (tables, windows, threads)}
+    parts = {"tables": lambda folder: tables(folder, options.sets), "windows": windows, "threads": threads}
     arguments = parser(__doc__)
     arguments.add_argument("--only", choices=parts, nargs="+", default=list(parts))
+    arguments.add_argument("--sets", nargs="+", default=["letter", "adult", "mnist"], help="the tables")
     options = arguments.parse_args()
     for x in (np.eye(4), np.eye(4, dtype=np.float32)):  # loads the kernels
         predict_vectors(
