@@ -81,9 +81,9 @@ def run_config(config: dict, data: Split, engine: str, seed: int) -> tuple[float
 def configs(folder: Path) -> None:
     """Means over five seeds, with the standard error of the accuracy."""
     letter, mnist = load(folder, "letter"), load(folder, "mnist")
-    few_letters = letter._replace(x_train=letter.x_train[:5000], y_train=letter.y_train[:5000])
+    few_letters = letter._replace(x_train=letter.x_train[:3000], y_train=letter.y_train[:3000])
     few_digits = Split(
-        mnist.x_train[:500, None], mnist.y_train[:500], mnist.x_test[:2000, None], mnist.y_test[:2000]
+        mnist.x_train[:300, None], mnist.y_train[:300], mnist.x_test[:1000, None], mnist.y_test[:1000]
     )
     load_kernels()
     print_header(["config", "engine", "accuracy, %", "levels grown", "fit, s", "ratio"])
