@@ -46,6 +46,10 @@ def count_traffic(dask_worker: Any) -> None:
         setattr(IOStream, name, counting(getattr(IOStream, name)))
 
 
+def load_kernels() -> None:
+    import gcforest.trees.kernels  # noqa: F401
+
+
 def usage(client: Client) -> np.ndarray:
     """For each worker, so far: CPU seconds, bytes received, bytes sent, and jobs."""
 
@@ -79,7 +83,7 @@ def print_estimates(used: np.ndarray, predicting: float, rest: float, local_seco
     print(f"Each received {received / 1e6:.0f} MB; together they returned {returned / 1e6:.0f} MB.")
     print(f"Caller and scheduler: {predicting:.1f} CPU s of held-out prediction, {rest:.1f} of the rest.\n")
     print_header(["machines", "sending, s", "growing, s", "collecting, s", "predicting, s", "total, s"])
-    print_row(["this one alone", "", "", "", "", f"{local_seconds / CORES_A_MACHINE:.1f}"])
+    print_row(["the caller alone", "", "", "", "", f"{local_seconds / CORES_A_MACHINE:.1f}"])
     for machines in (10, 100):
         sending = received * (1 + math.log2(machines)) / BYTES_A_SECOND  # holders pass it on
         grown = N_STAGES * math.ceil(n_jobs / N_STAGES / (machines * CORES_A_MACHINE)) * growing / n_jobs
@@ -101,6 +105,7 @@ def main() -> None:
         Client(cluster) as client,
         joblib.parallel_config(backend="dask"),
     ):
+        client.run(load_kernels)  # a fit so small may pass a worker by
         fit(*warm_up)
         client.run(count_traffic)
         before = usage(client)

@@ -84,6 +84,7 @@ def test_a_stage_reaches_each_worker_once(client, monkeypatch):
     table = np.random.default_rng(0).random((len(Y), 10_000), np.float32)
     model = gcforest.GCForest({"cascade": CASCADE | {"max_layers": 1, "estimators": [FOREST] * 3}})
     monkeypatch.setattr(native_forest, "_MOST_SECONDS_A_JOB", 0)  # a job for each of the 24 trees
+    client.amm.stop()  # it drops the copy of a worker that is idle for an instant
     client.run(count_received_bytes)
     on_cluster(model.fit, table, Y)
     for received in client.run(lambda dask_worker: dask_worker.received).values():
