@@ -80,6 +80,7 @@ def test_labels_come_back(labels, engine):
     model = GCForest(net() | cascade(), engine).fit(X, y)
     assert model.classes_.tolist() == sorted(labels)
     assert_array_equal(model.predict(X), y)
+    assert model.score(X[:3], y[[0, 1, 1], None]) == 2 / 3
 
 
 @both_engines

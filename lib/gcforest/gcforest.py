@@ -115,6 +115,10 @@ class GCForest:
     def predict(self, X: Any) -> np.ndarray:
         return self._fitted_cascade().classes_[self.predict_proba(X).argmax(axis=1)]
 
+    def score(self, X: Any, y: Any) -> float:
+        """The share of samples that `predict` gets right."""
+        return float(np.mean(self.predict(X) == np.ravel(y)))
+
     def set_data_cache_dir(self, path: PathLike | None) -> None:
         self.train_config.data_cache.cache_dir = path
 
