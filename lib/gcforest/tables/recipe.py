@@ -82,21 +82,28 @@ class Recipe:
         else:
             classes = ensemble.RandomForestClassifier, ensemble.ExtraTreesClassifier  # type: ignore[assignment]
             few, many, least_split = root, 2 * root, 2
-        extra = 200 if n_rows <= _SMALL_ROWS else 100
-        if not self._regression and self.target.n_outputs > 2 and _SMALL_ROWS < n_rows <= _LARGE_ROWS:
-            extra = 300  # votes spread over many classes take longer to settle
-        trees = 100
+        # Votes spread over many classes take longer to settle. Folds need three rows of some class.
+        many_classes = not self._regression and 2 < self.target.n_outputs <= n_rows / 3
+        many_votes = many_classes and _SMALL_ROWS < n_rows <= _LARGE_ROWS
+        best = {
+            "n_estimators": 100,
+            "max_features": max(1, round(few)),
+            "min_samples_split": least_split,
+            "bootstrap": True,
+        }
+        random = dict(best)
         if sparse.issparse(self.matrix):  # trees grow very deep on it, and the linear member often leads
-            trees = extra = 50
-        best = {"n_estimators": trees, "max_features": max(1, round(few)), "min_samples_split": least_split}
-        random = best | {"n_estimators": extra}
+            best["n_estimators"] = random["n_estimators"] = 50
+        elif many_votes:  # at first, trees that each see all rows are worth the folds that they need
+            random |= {"n_estimators": 300} if level else {"n_estimators": 200, "bootstrap": False}
+        elif n_rows <= _SMALL_ROWS:
+            random["n_estimators"] = 200
         if level or self._regression:
             random["max_features"] = max(1, min(width, round(many)))
         if level:
             best["min_samples_leaf"] = max(3, int(math.sqrt(n_rows) / 8))
         for args in (best, random):
             args["n_estimators"] = max(1, (self.n_trees or args["n_estimators"]) // (3 if self.light else 1))
-            args["bootstrap"] = True
         return {"random_forest": (classes[0], best), "extra_trees": (classes[1], random)}
 
     def _ridges(self) -> Kinds:
