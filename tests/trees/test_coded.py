@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from gcforest.trees.coded import CodedRows, empty_codes
+from gcforest.trees.coded import CodedRows
 
-DATA = empty_codes((3, 4, 5), np.uint8)
+DATA = np.empty((3, 4, 5), np.uint8)
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ import numpy as np
 from scipy import sparse
 
 from gcforest.trees.binning import NARROW_BINS, NARROW_WIDTH, Binning, fit_binning
-from gcforest.trees.coded import CodedRows, empty_codes
+from gcforest.trees.coded import CodedRows
 from gcforest.utils.window_shape import WindowShape
 
 Binnings = tuple[Binning, ...]
@@ -168,7 +168,7 @@ class Table(Rows):
 
     def _encode(self, binnings: Binnings) -> CodedRows:
         width, start = sum(binning.width for binning in binnings), 0
-        data = empty_codes((self.n_samples, width), np.result_type(*{binning.dtype for binning in binnings}))
+        data = np.empty((self.n_samples, width), np.result_type(*{binning.dtype for binning in binnings}))
         for block, binning in zip(self.blocks, binnings, strict=True):
             block.write_codes(binning, data[:, start : start + binning.width])
             start += binning.width
@@ -217,7 +217,7 @@ class Windows(Rows):
         (binning,) = binnings
         # Channels go last, so that a window's values lie in few cache lines.
         sample_shape = (*self.shape.padded_size(*self.images.shape[2:]), binning.width)
-        data = empty_codes((self.n_samples, *sample_shape), binning.dtype)
+        data = np.empty((self.n_samples, *sample_shape), binning.dtype)
         for chunk in chunks(self.n_samples, _CHUNK_VALUES // data[0].size):
             binning.encode(self._pixels(chunk), out=data[chunk].reshape(-1, binning.width))
         places = self._view(np.arange(data[0].size).reshape(1, *sample_shape).transpose(0, 3, 1, 2))[0]

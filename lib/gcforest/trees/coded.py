@@ -4,7 +4,6 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import DTypeLike
 
 from .layout import MAX_FEATURES
 
@@ -48,11 +47,6 @@ class CodedRows:
             np.multiply(self.positions, size, dtype=np.int64),
             np.multiply(self.offsets, size, dtype=np.int64),
         )
-
-
-def empty_codes(shape: tuple[int, ...], dtype: DTypeLike) -> np.ndarray:
-    """An uninitialised array for `CodedRows.data`."""
-    return np.empty(shape, dtype)
 
 
 def checked_indices(indices: np.ndarray, size: int, name: str) -> np.ndarray:
