@@ -18,7 +18,7 @@ from gcforest.estimators.chunking import in_chunks
 from gcforest.estimators.member import ENGINES, resolve_engine
 from gcforest.estimators.resuming import run_seed
 from gcforest.estimators.stage import INNER_FOLDS
-from gcforest.estimators.target import Target
+from gcforest.estimators.target import Target, share_right
 from gcforest.records.checkpoints import checkpoints_in
 from gcforest.scanning.choosing import make_scanner, refuse_unscanned
 from gcforest.scanning.layout import KINDS
@@ -184,6 +184,10 @@ class BaseDeepForestClassifier(ClassifierMixin, BaseDeepForest):
         """The most probable label of each row."""
         best = self.predict_proba(X).argmax(axis=1)
         return self.classes_[best]
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """The share of samples that `predict` gets right."""
+        return share_right(self.predict(X), y, sample_weight)
 
     def _output_names(self) -> Sequence[Any]:
         return self.classes_

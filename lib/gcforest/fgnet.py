@@ -19,7 +19,7 @@ from gcforest.layers import FGPoolLayer, get_layer
 from gcforest.layers.base_layer import Shape
 from gcforest.utils.cache_utils import name2path
 from gcforest.utils.files import PathLike, write_atomically
-from gcforest.utils.inputs import InputLayout
+from gcforest.utils.inputs import FLOAT32_REACH, InputLayout, check_reach
 from gcforest.utils.limits import check_sample_size, check_scanned_size
 from gcforest.utils.schema import ConfigError, parse, suggestion
 
@@ -102,9 +102,13 @@ class FGNet:
         shapes = zip(self.outputs, self.output_shapes(groups[0].shape[1:]), strict=True)
         check_scanned_size(len(groups[0]), sum(math.prod(shape) for name, shape in shapes if name != "X"))
         target = Target.from_labels(y_train, len(groups[0]), "y_train")
+        for name, values in (("X", groups[0]), ("y", target.values)):  # the tops are float32
+            check_reach(values, name, FLOAT32_REACH, 1 / FLOAT32_REACH)
         for layer in self.layers:
             layer.check_labels(target)
-        self.data_cache.reset("test", None if X_test is None else layout.conform(X_test, "X_test")[0], y_test)
+        self.data_cache.reset(
+            "test", None if X_test is None else _new_input(layout, X_test, "X_test"), y_test
+        )
         self.data_cache.reset("train", groups[0], y_train)
         for layer in self.layers:
             layer.engine, layer.n_jobs, layer.data_cache = engine, self.n_jobs, self.data_cache
@@ -127,7 +131,7 @@ class FGNet:
         """Every top for new data, by name. Those of window layers are computed only when read."""
         if self.layout is None:
             raise NotFittedError("this FGNet is not fitted; call fit_transform first")
-        arrays = {"X": self.layout.conform(X_test)[0]}
+        arrays = {"X": _new_input(self.layout, X_test, "X")}
         for layer in self.layers:
             tops = layer.forward([arrays[name] for name in layer.input_names])
             arrays.update(zip(layer.top_names, tops, strict=True))
@@ -170,6 +174,12 @@ class FGNet:
         _check_known(
             self.outputs, ["X", *(top for layer in self.layers for top in layer.top_names)], "net.outputs"
         )
+
+
+def _new_input(layout: InputLayout, X: Any, name: str) -> np.ndarray:
+    (array,) = layout.conform(X, name)
+    check_reach(array, name, FLOAT32_REACH)
+    return array
 
 
 def _check_known(names: Sequence[str], known: Sequence[str], path: str) -> None:

@@ -23,7 +23,7 @@ from gcforest.estimators.member import Member
 from gcforest.estimators.rows import Rows, Windows
 from gcforest.estimators.sklearn_estimators import GCRandomForestClassifier
 from gcforest.estimators.stage import fit_members, held_out_vectors, predict_vectors
-from gcforest.estimators.target import Target
+from gcforest.estimators.target import Target, share_right
 from gcforest.utils.inputs import InputLayout, as_array
 from gcforest.utils.limits import check_scanned_size
 from gcforest.utils.window_shape import Pair, WindowShape
@@ -179,6 +179,10 @@ class gcForest(ClassifierMixin, BaseEstimator):
     def predict(self, X: Any) -> np.ndarray:
         best = self.predict_proba(X).argmax(axis=1)
         return self.classes_[best]
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """The share of samples that `predict` gets right."""
+        return share_right(self.predict(X), y, sample_weight)
 
     def mg_scanning(self, X: Any, y: Any = None) -> np.ndarray:
         """The scanned features, ordered by window size, position, forest and class."""

@@ -11,7 +11,7 @@ from gcforest.cascade.cascade_classifier import CascadeClassifier
 from gcforest.cascade.loop import Cascade
 from gcforest.config import GCTrainConfig, ModelSettings
 from gcforest.estimators.chunking import in_chunks
-from gcforest.estimators.target import Target
+from gcforest.estimators.target import Target, share_right
 from gcforest.fgnet import FGNet
 from gcforest.records.checkpoints import checkpoints_in
 from gcforest.utils.files import PathLike
@@ -115,9 +115,9 @@ class GCForest:
     def predict(self, X: Any) -> np.ndarray:
         return self._fitted_cascade().classes_[self.predict_proba(X).argmax(axis=1)]
 
-    def score(self, X: Any, y: Any) -> float:
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """The share of samples that `predict` gets right."""
-        return float(np.mean(self.predict(X) == np.ravel(y)))
+        return share_right(self.predict(X), y, sample_weight)
 
     def set_data_cache_dir(self, path: PathLike | None) -> None:
         self.train_config.data_cache.cache_dir = path

@@ -76,12 +76,26 @@ def test_dates_in_any_form(values):
         ("user_id", range(9), True),
         ("note", list("abcdefghi"), True),
         ("empty", [None] * 9, True),
-        ("paid", range(9), False),
+        ("PASSENGERID", range(9, 0, -1), True),
+        ("userid", [i for i in range(100) if i % 4], True),
+        ("paid", [1, 2, 4, 5, 7, 8], False),
+        ("paid", range(0, 500, 5), False),
         ("shop_id", [1, 2, 3] * 3, False),
     ],
 )
 def test_which_columns_are_ignored(name, values, ignored):
     assert (read(values, name)[0].width == 0) == ignored
+
+
+def test_an_id_among_plain_numbers_is_ignored():
+    X = pd.DataFrame({"PASSENGERID": range(40), "citric acid": np.arange(40) / 7})
+    assert fit(X, np.arange(40) < 20).feature_importances_.tolist() == [0, 1]
+
+
+@pytest.mark.parametrize(("trained", "given"), [([True, False], [1, 0]), ([1, 0], [True, False])])
+def test_a_boolean_category_is_the_same_as_a_number(trained, given):
+    column, features = read(pd.Categorical(trained * 2))
+    np.testing.assert_array_equal(column.encode(pd.Series(given)), features[:2])
 
 
 def test_a_category_stays_itself_when_its_column_turns_to_floats():

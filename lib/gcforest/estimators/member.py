@@ -120,6 +120,11 @@ class Member:
         self._models = []
         self.seed = draw_seed() if self.random_state is None else int(self.random_state)
         learned = [samples for samples, _ in self.splits(target)]
+        if target.weights is not None and not all(target.weights[samples].any() for samples in learned):
+            raise ValueError(
+                "all samples with a positive weight lie in one fold or group, so nothing is left to learn "
+                "from while it is held out; give weight to more samples or groups"
+            )
         if options := self._native_options():
             return [plan_forest(options, rows, target, s, [self.seed, k]) for k, s in enumerate(learned)]
         self._refuse_missing_values(rows)

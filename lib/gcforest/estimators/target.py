@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from gcforest.estimators.folds import shuffled_folds, stratified_folds
+from gcforest.utils.inputs import unmasked
 from gcforest.utils.limits import MAX_CLASSES
 
 
@@ -100,22 +101,47 @@ class Target:
     def class_weight_by_code(self, class_weight: Mapping[Any, float]) -> dict[int, float]:
         """Re-key a dict from the user's labels, which JSON may have turned into text, to codes."""
         known = self._code_of_label()
-        by_code = dict.fromkeys(known.values(), 1.0)
+        by_code: dict[int, float] = {}
+        strangers = []
         for key, weight in class_weight.items():
             spellings = [key, str(key), _as_number(key)]
             code = next((known[label] for label in spellings if label in known), None)
-            if code is None:
-                raise ValueError(
-                    f"class_weight names {key!r}, which is not among the labels {list(known)[:20]}"
-                )
             if not isinstance(weight, Real) or not 0 <= float(weight) < np.inf:
                 raise ValueError(f"class_weight of {key!r} must be a number, 0 or more; got {weight!r}")
-            by_code[code] = float(weight)
-        return by_code
+            if code is None:
+                strangers.append(key)
+            else:
+                by_code[code] = float(weight)
+        # A split may lack a rare class. As in scikit-learn, that passes if every other class is named.
+        if strangers and len(by_code) < len(known):
+            raise ValueError(
+                f"class_weight names {strangers[0]!r}, which is not among the labels {list(known)[:20]}"
+            )
+        return {code: by_code.get(code, 1.0) for code in known.values()}
 
     def _code_of_label(self) -> dict[Any, int]:
         labels = [] if self.classes is None else self.classes.tolist()
         return {label: code for code, label in enumerate(labels)}
+
+
+def label_array(y: Any) -> np.ndarray:
+    """`np.asarray`, which alone would turn a NaN or a number in a list of texts into text."""
+    labels = np.asarray(unmasked(y))
+    if isinstance(y, list | tuple) and labels.dtype.kind == "U":
+        cells = np.array(y, object)
+        return labels if all(isinstance(cell, str) for cell in cells.flat) else cells
+    return labels
+
+
+def share_right(predicted: np.ndarray, y: Any, sample_weight: Any = None) -> float:
+    """Accuracy for any labels that can be fitted. scikit-learn's refuses fractions and objects."""
+    labels = _as_labels(y, len(predicted), "y")
+    if isinstance(labels[0], str) != isinstance(predicted[0], str):
+        given, known = labels[:1].tolist()[0], predicted[:1].tolist()[0]
+        raise ValueError(
+            f"y holds labels such as {given!r}, but the model was trained on ones such as {known!r}"
+        )
+    return float(np.average(predicted == labels, weights=sample_weight))
 
 
 def _as_number(value: Any) -> Any:
@@ -126,7 +152,7 @@ def _as_number(value: Any) -> Any:
 
 
 def _as_labels(y: Any, n_samples: int, name: str) -> np.ndarray:
-    labels = np.asarray(y)
+    labels = label_array(y)
     if labels.ndim == 0 or labels.size != len(labels):
         raise ValueError(f"{name} must hold one label for each sample; got shape {labels.shape}")
     if len(labels) != n_samples:

@@ -1,7 +1,6 @@
 """Multi-grained scanning as a scikit-learn transformer."""
 
 import copy
-from dataclasses import replace
 from numbers import Integral
 from typing import Any, Self
 
@@ -13,7 +12,6 @@ from sklearn.utils.multiclass import type_of_target
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from gcforest.config import GCTrainConfig
-from gcforest.estimators.folds import shuffled_folds
 from gcforest.estimators.member import ENGINES
 from gcforest.estimators.resuming import run_seed
 from gcforest.estimators.target import Target
@@ -21,8 +19,14 @@ from gcforest.fgnet import FGNet
 from gcforest.scanning.defaults import add_image_layers, add_plain_layers, add_series_layers
 from gcforest.scanning.layout import KINDS, as_net_input, resolve_kind
 from gcforest.scanning.net_builder import N_FOLDS, Grain, NetBuilder
-from gcforest.tables.targets import label_target, number_target, with_folds, with_weights
-from gcforest.utils.inputs import as_array
+from gcforest.tables.targets import (
+    label_target,
+    number_target,
+    with_folds,
+    with_plain_folds_if_few,
+    with_weights,
+)
+from gcforest.utils.inputs import as_array, unmasked
 from gcforest.utils.window_shape import Pair
 
 _COUNT = Interval(Integral, 1, None, closed="left")
@@ -155,8 +159,7 @@ class MultiGrainedScanner(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Bas
         """The second half: fit the net, and return the held-out features of each of its outputs."""
         seed = self.random_state
         seed = int(seed) if isinstance(seed, Integral) else run_seed(seed, "scanner")
-        if target.folds is None and target.classes is not None and np.bincount(target.values).max() < N_FOLDS:
-            target = replace(target, folds=shuffled_folds(len(X), N_FOLDS, seed))
+        target = with_plain_folds_if_few(target, N_FOLDS)
         self.classes_, self.prior_ = target.classes, target.prior()
         self.config_ = {"net": self._net_config(X.shape, target.n_outputs), "train": {"random_state": seed}}
         train_config = GCTrainConfig(self.config_["train"])
@@ -204,7 +207,7 @@ class MultiGrainedScanner(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Bas
                 f"the samples of X differ in shape ({', '.join(map(str, sorted(shapes)[:3]))}); "
                 "pad the shorter ones with NaN, or resample them"
             )
-        return as_array(validate_data(self, X, reset=reset, allow_nd=True, ensure_all_finite=False))
+        return as_array(validate_data(self, unmasked(X), reset=reset, allow_nd=True, ensure_all_finite=False))
 
     def _check_sample_shape(self, shape: tuple[int, ...]) -> None:
         if tuple(shape[1:]) != self.sample_shape_:
@@ -255,7 +258,7 @@ class MultiGrainedScanner(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Bas
 
 
 def _holds_numbers(y: Any) -> bool:
-    return type_of_target(y, "y", raise_unknown=True) not in ("binary", "multiclass")
+    return type_of_target(y, "y") not in ("binary", "multiclass", "unknown")
 
 
 def _flat(outputs: list[np.ndarray]) -> list[np.ndarray]:

@@ -15,6 +15,8 @@ _DATE_FEATURES = 4
 _SECONDS_A_DAY = 86_400
 _ISO_DATE = re.compile(r"\s*\d{4}-\d\d-\d\d")
 _ID_NAME = re.compile(r"(^|[^A-Za-z])(?i:id|index)$|[a-z](Id|ID)$|^Unnamed: 0$")
+# This many distinct whole numbers fill half of their range only if they count the rows.
+_LEAST_ROWS_WITH_GAPS = 30
 _DATE_CONTENTS = {"datetime64", "datetime", "date", "period"}
 _NUMBER_CONTENTS = {
     "integer",
@@ -28,6 +30,8 @@ _NUMBER_CONTENTS = {
 }
 _MOST_WORDS, _NUMERALS_A_WORD = 3, 8
 _PROBED_VALUES = 100
+# Joining or saving a table may turn its booleans into numbers.
+_OTHER_SPELLING = {"True": "1", "False": "0", "1": "True", "0": "False"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,6 +56,7 @@ class Column:
         if self.kind == "category":
             codes, keys = _keys(values)
             place = {category: i for i, category in enumerate(self.categories)}
+            place = {other: place[key] for key, other in _OTHER_SPELLING.items() if key in place} | place
             return self.features[np.array([place.get(key, -1) for key in keys])[codes]]
         try:
             return (
@@ -74,8 +79,21 @@ def fit_column(values: pd.Series, target: Target, seed: int) -> tuple[Column, np
     return column, column.encode(values)
 
 
-def is_named_as_id(name: Any) -> bool:
-    return bool(_ID_NAME.search(str(name)))
+def may_name_an_id(name: Any) -> bool:
+    return str(name).lower().endswith("id") or bool(_ID_NAME.search(str(name)))
+
+
+def numbers_the_rows(values: pd.Series) -> bool:
+    """Whether the column is named as an id and holds a different whole number in each row.
+
+    A name that merely ends in "id" may be PASSENGERID or "paid". Its numbers must also be consecutive, but
+    for the gaps that splitting off a test set leaves.
+    """
+    if not may_name_an_id(values.name) or not values.is_unique:
+        return False
+    numbers = _numbers(values, True)
+    room = len(numbers) * (1 if len(numbers) < _LEAST_ROWS_WITH_GAPS else 2)
+    return bool((numbers % 1 == 0).all() and (_ID_NAME.search(str(values.name)) or np.ptp(numbers) < room))
 
 
 def _kind(values: pd.Series) -> str:
@@ -88,16 +106,11 @@ def _kind(values: pd.Series) -> str:
     if content in _DATE_CONTENTS:
         return "date"
     if content in _NUMBER_CONTENTS:
-        return "ignored" if _numbers_rows(values) else "number"
+        return "ignored" if numbers_the_rows(values) else "number"
     codes, keys = _keys(present)
     if _are_numerals(keys[:_PROBED_VALUES]) and _are_numerals(keys):
-        return "ignored" if _numbers_rows(values) else "numeral"
+        return "ignored" if numbers_the_rows(values) else "numeral"
     return "date" if _ISO_DATE.match(keys[codes[0]]) and _are_dates(keys) else "category"
-
-
-def _numbers_rows(values: pd.Series) -> bool:
-    """Whether the column is named as an id and holds a different whole number in each row."""
-    return is_named_as_id(values.name) and values.is_unique and bool((_numbers(values, True) % 1 == 0).all())
 
 
 def _are_numerals(keys: np.ndarray) -> bool:

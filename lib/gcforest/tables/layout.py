@@ -9,8 +9,8 @@ from scipy import sparse
 from sklearn.utils import check_array
 
 from gcforest.estimators.target import Target
-from gcforest.tables.columns import Column, fit_column, is_named_as_id
-from gcforest.utils.inputs import as_array
+from gcforest.tables.columns import Column, fit_column, may_name_an_id, numbers_the_rows
+from gcforest.utils.inputs import as_array, unmasked
 
 # A sparse table stays sparse if it has more cells than this, and few of them are filled.
 _MOST_DENSE_CELLS = 1 << 22
@@ -25,16 +25,20 @@ def as_table(X: Any) -> Any:
     if isinstance(X, pd.DataFrame):
         if X.empty:
             raise ValueError(f"X is empty: its shape is {X.shape}")
-        return X
+        # scikit-learn refuses names of which only some are text, as joining a table to an array gives.
+        names = X.columns.tolist() if X.columns.dtype == object else []
+        is_mixed = len({isinstance(name, str) for name in names}) > 1
+        return X.set_axis(list(map(str, names)), axis=1) if is_mixed else X
+    X = unmasked(X)
     if isinstance(X, np.ndarray) and X.ndim == 2 and X.size and X.dtype.kind in "biuf":
         return np.asarray(X)
-    names = getattr(X, "columns", None)
+    columns = getattr(X, "columns", None)
     if isinstance(X, list | tuple) and np.asarray(X).dtype.kind in "US":
         X = np.array(X, object)  # keeps the numbers and NaN among the text
     table = check_array(X, accept_sparse="csr", dtype=None, ensure_all_finite=False, input_name="X")
-    if sparse.issparse(table) or (names is None and table.dtype.kind in "biuf"):
+    if sparse.issparse(table) or (columns is None and table.dtype.kind in "biuf"):
         return table
-    return pd.DataFrame(table, columns=names)
+    return pd.DataFrame(table, columns=columns)
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,7 +60,8 @@ class TableLayout:
             layout = cls(table.shape[1], sparse_columns=_fullest_columns(table) if stays_sparse else None)
             return layout, layout.encode(table)
         labels = list(map(str, table.columns))
-        if _holds_plain_numbers(table) and not any(map(is_named_as_id, labels)):
+        suspects = (table.iloc[:, i] for i, label in enumerate(labels) if may_name_an_id(label))
+        if _holds_plain_numbers(table) and not any(map(numbers_the_rows, suspects)):
             layout = cls(len(labels), labels)
             return layout, layout.encode(table)
         columns, parts = zip(*(fit_column(values, target, seed) for _, values in table.items()), strict=True)

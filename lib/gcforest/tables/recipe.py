@@ -17,6 +17,7 @@ from gcforest.estimators.member_types import Wrapping
 from gcforest.estimators.seeds import member_seed
 from gcforest.estimators.target import Target
 from gcforest.tables.ridge import WaveRidgeClassifier, WaveRidgeRegressor
+from gcforest.utils.inputs import FLOAT32_REACH, reach
 
 # By name, each member's class and arguments.
 Kinds = dict[str, tuple[Any, dict[str, Any]]]
@@ -32,7 +33,6 @@ _RIDGE_VALUES = 1 << 24
 _BOOSTING_ROWS = 200_000
 _BOOSTING_TREES_A_ROUND = 5
 _BOOSTING_HISTOGRAMS = 300  # columns times trees a round
-_FLOAT32_REACH = 1e30
 
 
 def level_members(kinds: Kinds, level: int, seed: int, engine: str) -> list[Member]:
@@ -69,8 +69,8 @@ class Recipe:
         if not self._regression and not 1 < target.n_outputs <= len(target) / 3:
             return False
         values = self.matrix.data if sparse.issparse(self.matrix) else self.matrix
-        reach = max(_reach(values), _reach(target.values))
-        return target.effective_size >= _LEAST_ROWS_BESIDES_FORESTS and reach < _FLOAT32_REACH
+        size = max(reach(values), reach(target.values))
+        return target.effective_size >= _LEAST_ROWS_BESIDES_FORESTS and size < FLOAT32_REACH
 
     def _forests(self, level: int) -> Kinds:
         n_rows, n_columns = self.matrix.shape
@@ -148,10 +148,3 @@ class Recipe:
         }
         kind = xgboost.XGBRegressor if self._regression else xgboost.XGBClassifier
         return {"boosting": (kind, args | shared | {"importance_type": "total_gain"})}
-
-
-def _reach(values: np.ndarray) -> float:
-    """The greatest size among the values that are not missing."""
-    return max(
-        -float(np.fmin.reduce(values, None, initial=0)), float(np.fmax.reduce(values, None, initial=0))
-    )

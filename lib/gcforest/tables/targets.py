@@ -11,19 +11,22 @@ from sklearn.model_selection import GroupKFold, check_cv
 from sklearn.utils import check_array, column_or_1d
 from sklearn.utils.validation import _check_sample_weight
 
-from gcforest.estimators.target import Target
+from gcforest.estimators.target import Target, label_array
+from gcforest.utils.inputs import check_reach, unmasked
 
 _GROUP_FOLDS = 5
+_LARGEST_TARGET = 1e140  # squared errors must add up in float64
 
 
 def label_target(y: Any, n_samples: int) -> Target:
-    return Target.from_labels(column_or_1d(y, warn=True), n_samples, allow_one_class=True)
+    return Target.from_labels(column_or_1d(label_array(y), warn=True), n_samples, allow_one_class=True)
 
 
 def number_target(y: Any, n_samples: int) -> Target:
-    values = check_array(y, ensure_2d=False, dtype=np.float64, input_name="y")
+    values = check_array(unmasked(y), ensure_2d=False, dtype=np.float64, input_name="y")
     if len(values) != n_samples:
         raise ValueError(f"y has {len(values)} values, but there are {n_samples} samples")
+    check_reach(values, "y", _LARGEST_TARGET)
     return Target(values.reshape(n_samples, -1), None)
 
 
@@ -32,6 +35,7 @@ def with_weights(target: Target, sample_weight: Any, class_weight: Any = None) -
     if sample_weight is None and class_weight is None:
         return target
     weights = _check_sample_weight(sample_weight, target.values, dtype=np.float64, ensure_non_negative=True)
+    weights = np.ldexp(weights, -np.frexp(weights.max())[1])  # exact, and keeps their sums finite
     if isinstance(class_weight, Mapping):
         weights = weights * np.array(list(target.class_weight_by_code(class_weight).values()))[target.values]
     elif class_weight == "balanced":
@@ -59,7 +63,7 @@ def with_folds(target: Target, cv: Any, groups: Any, X: Any, seed: int) -> Targe
     elif isinstance(cv, Integral):
         if int(cv) > n_samples:
             raise ValueError(f"cv is {cv}, but there are only {n_samples} samples; use fewer folds")
-        return replace(target, folds=target.split(int(cv), seed))
+        return replace(target, folds=with_plain_folds_if_few(target, int(cv)).split(int(cv), seed))
     y = target.values[:, 0] if target.classes is None and target.n_outputs == 1 else target.values
     folds = _folds_of(check_cv(cv).split(X, y, groups), n_samples)
     if groups is not None and len(np.unique(groups * (folds.max() + 1) + folds)) > groups.max() + 1:
@@ -68,10 +72,10 @@ def with_folds(target: Target, cv: Any, groups: Any, X: Any, seed: int) -> Targe
 
 
 def with_plain_folds_if_few(target: Target, n_folds: int) -> Target:
-    """Deal the samples in turn where no class has enough of them to be stratified."""
-    if target.folds is None and np.bincount(target.values).max() < n_folds:
-        return replace(target, folds=np.arange(len(target)) % n_folds)
-    return target
+    """Deal the samples in turn, class by class, where no class has enough of them to be stratified."""
+    if target.folds is not None or target.classes is None or np.bincount(target.values).max() >= n_folds:
+        return target
+    return replace(target, folds=np.argsort(np.argsort(target.values, kind="stable")) % n_folds)
 
 
 def _folds_of(splits: Any, n_samples: int) -> np.ndarray:

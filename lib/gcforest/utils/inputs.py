@@ -7,11 +7,35 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+# Values up to this size, and down to its inverse, leave room for sums and differences in float32.
+FLOAT32_REACH = 1e30
+
+
+def reach(values: np.ndarray) -> float:
+    """The greatest size among the values that are not missing."""
+    return max(
+        -float(np.fmin.reduce(values, None, initial=0)), float(np.fmax.reduce(values, None, initial=0))
+    )
+
+
+def check_reach(values: np.ndarray, name: str, most: float, least: float = 0) -> None:
+    """Refuse numbers that would overflow in the work ahead, or would all round to zero."""
+    if values.dtype.kind == "f" and ((size := reach(values)) > most or 0 < size < least):
+        limit = f"at most {most:g}" if size > most else f"at least {least:g}"
+        raise ValueError(
+            f"the largest value of {name} has size {size:.3g}, but must have {limit}; rescale {name}"
+        )
+
+
+def unmasked(X: Any) -> Any:
+    """A masked array with NaN for its masked values, which NumPy and scikit-learn would read as data."""
+    return np.where(X.mask, np.nan, X.data) if np.ma.isMaskedArray(X) and X.mask.any() else X
+
 
 def as_array(X: Any, name: str = "X") -> np.ndarray:
     """X as a numeric array with a row for each sample. NaN is a missing value; infinities are refused."""
     try:
-        array = X.toarray() if sparse.issparse(X) else np.asarray(X)
+        array = X.toarray() if sparse.issparse(X) else np.asarray(unmasked(X))
         if array.dtype.kind in "OUS":
             array = X.to_numpy(float, na_value=np.nan) if hasattr(X, "iloc") else array.astype(float)
     except (TypeError, ValueError) as error:
@@ -20,8 +44,8 @@ def as_array(X: Any, name: str = "X") -> np.ndarray:
         raise ValueError(f"{name} must hold real numbers, not {array.dtype}")
     if array.ndim == 0 or array.size == 0:
         raise ValueError(f"{name} is empty: its shape is {array.shape}")
-    if array.dtype.kind == "f" and np.isinf([np.fmin.reduce(array, None), np.fmax.reduce(array, None)]).any():
-        row = np.argwhere(np.isinf(array))[0, 0]
+    if array.dtype.kind == "f" and reach(array) == np.inf:
+        row = np.argwhere(np.abs(array) > np.finfo(np.float64).max)[0, 0]
         raise ValueError(f"{name} holds an infinity in row {row}; use NaN for a missing value")
     return array.view(np.uint8) if array.dtype == bool else array
 
