@@ -9,10 +9,10 @@ import pandas as pd
 from sklearn.utils import _safe_indexing, check_random_state
 from sklearn.utils._param_validation import Interval, StrOptions
 
+from gcforest.base_forest import BaseDeepForestClassifier
 from gcforest.cascade.flow import Wiring
 from gcforest.cascade.plan import CascadePlan, weights_by_accuracy
 from gcforest.cascade.stopping import Patience
-from gcforest.deep_forest import BaseDeepForestClassifier
 from gcforest.estimators.kfold_wrapper import member_from_entry
 from gcforest.estimators.member import Member
 from gcforest.estimators.target import Target

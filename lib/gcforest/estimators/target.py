@@ -102,7 +102,7 @@ class Target:
         """Re-key a dict from the user's labels, which JSON may have turned into text, to codes."""
         known = self._code_of_label()
         by_code: dict[int, float] = {}
-        strangers = []
+        strangers: list[Any] = []
         for key, weight in class_weight.items():
             spellings = [key, str(key), _as_number(key)]
             code = next((known[label] for label in spellings if label in known), None)
