@@ -257,6 +257,9 @@ class gcForest(ClassifierMixin, BaseEstimator):
                 "window %d: fitted on %d windows a sample (%.1f s)", size, windows.n_positions, seconds
             )
         self.n_features_in_ = prod(image_shape)
+        self.__dict__.pop("feature_names_in_", None)
+        if layout.feature_names is not None:
+            self.feature_names_in_ = layout.feature_names
         return np.hstack(features)
 
     def _scanner(self) -> list[Grain]:

@@ -15,7 +15,7 @@ from gcforest.estimators.target import Target, share_right
 from gcforest.fgnet import FGNet
 from gcforest.records.checkpoints import checkpoints_in
 from gcforest.utils.files import PathLike
-from gcforest.utils.inputs import as_groups
+from gcforest.utils.inputs import InputLayout, as_groups
 from gcforest.utils.limits import check_config_size
 from gcforest.utils.schema import ConfigError, parse
 
@@ -133,10 +133,18 @@ class GCForest:
             for member in part.members() if part is not None else ():
                 member.keep_in_memory(flag, self.train_config.model_cache_dir)
 
+    def input_layout(self) -> InputLayout:
+        """The shapes and column names of the data that the fitted model was trained on."""
+        first_part: Any = self.fg or self.ca
+        return first_part.layout
+
     def __getattr__(self, name: str) -> Any:
-        # Not a property, because users' subclasses assign their own `classes_`.
+        # Not properties, because users' subclasses assign their own.
         if name == "classes_":
             return self._fitted_cascade().classes_
+        wants_names = name == "feature_names_in_" and self.__sklearn_is_fitted__()
+        if wants_names and (names := self.input_layout().feature_names) is not None:
+            return names
         raise AttributeError(f"{type(self).__name__!r} object has no attribute {name!r}")
 
     def __sklearn_is_fitted__(self) -> bool:

@@ -143,10 +143,14 @@ class WCDForest(GCForest):
             features = self.fg.fit_transform(features, y_train, train_config)
         return features if self.ca is None else self.ca.fit_transform(features, y_train, train_config)[1]
 
-    def _scan(self, X: Any) -> Any:
+    def input_layout(self) -> InputLayout:
         if self.layout is None:
             raise NotFittedError("this WCDForest is not fitted; call fit_transform first")
-        return super()._scan(_doubled(self.layout.conform(X)))
+        return self.layout
+
+    def _scan(self, X: Any) -> Any:
+        groups = self.input_layout().conform(X)
+        return super()._scan(_doubled(groups))
 
 
 def _doubled(groups: Sequence[np.ndarray]) -> list[np.ndarray]:

@@ -42,7 +42,7 @@ class Column:
         self.codes, distinct = pd.factorize(cells.to_numpy(object))
         self.texts: list[str] = distinct.tolist()
         if _BLANK_OR_NOT_ASCII.search("".join(self.texts)):
-            self.texts = [" ".join(unicodedata.normalize("NFKC", text).split()) for text in self.texts]
+            self.texts = list(map(_tidy, self.texts))
         markers = {"", *(marker.casefold() for marker in options.missing)}
         self.present = np.array([text.casefold() not in markers for text in self.texts])
         self._readings: dict[str, Readings] = {}
@@ -108,8 +108,10 @@ class Column:
 
     def as_text(self, known: Iterable[str] = ()) -> np.ndarray:
         """The cells as strings, None where missing, spelled like the `known` values that they stand for."""
-        texts = np.array(respell(self.texts, known), dtype=object)
-        texts[~self.present] = None
+        values = set(known)
+        texts = np.array(respell(self.texts, values), dtype=object)
+        # A model that was fitted in Python may know "?" or "NA" as a category.
+        texts[~self.present & [not text or text not in values for text in texts]] = None
         return texts[self.codes]
 
     def _given(self, kind: str) -> str | None:
@@ -137,12 +139,16 @@ class Column:
         return f"{self.cells.iloc[at][:60]!r} (row {self.cells.index[at]}, column {self.cells.name!r})"
 
 
+def _tidy(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", text).split())
+
+
 def _loosely(text: str) -> str:
-    return re.sub(r"(?<=\d)\.0+$|\.$", "", unicodedata.normalize("NFKC", text).casefold())
+    return re.sub(r"(?<=\d)\.0+$|\.$", "", _tidy(text).casefold())
 
 
 def respell(texts: Iterable[str], known: Iterable[str]) -> list[str]:
-    """Replace each text by the one known value that differs only in case, or a final `.` or `.0`."""
+    """Replace each text by the one known value that differs only in case, spaces, or a final `.` or `.0`."""
     exact = set(known)
     if not exact:
         return list(texts)

@@ -9,14 +9,15 @@ import pandas as pd
 from scipy import sparse
 from sklearn.pipeline import Pipeline
 
+from gcforest.base_forest import BaseDeepForest
 from gcforest.cascade.cascade_classifier import CascadeClassifier
-from gcforest.deep_forest import BaseDeepForest
 from gcforest.fgnet import FGNet
 from gcforest.flat import gcForest
 from gcforest.gcforest import GCForest
 from gcforest.scanning.scanner import MultiGrainedScanner
+from gcforest.utils.inputs import InputLayout
 from gcforest.utils.limits import check_sample_size
-from gcforest.weighted import WCDForest, WeightedNet
+from gcforest.weighted import WeightedNet
 
 
 def rehearse(model: Any, has_foreign_members: bool) -> None:
@@ -35,12 +36,11 @@ def _predict(model: Any) -> None:
             for _, step in model.steps:
                 _predict(step)
         case GCForest() if model.__sklearn_is_fitted__():
-            first = model if isinstance(model, WCDForest) else model.fg or model.ca
-            _pass_groups(model, first, model.ca is not None)
+            _pass_groups(model, model.input_layout(), model.ca is not None)
         case CascadeClassifier() if model.cascade.levels:
-            _pass_groups(model, model, True)
+            _pass_groups(model, model.layout, True)
         case FGNet() | WeightedNet():
-            _pass_groups(model, model, False)
+            _pass_groups(model, model.layout, False)
         case gcForest():
             for size, grain in getattr(model, "grains_", {}).items():
                 model.window_slicing_pred_prob(_blank(grain.layout.shapes[0]), size, grain.image_shape)
@@ -52,9 +52,9 @@ def _predict(model: Any) -> None:
             _pass_input(model)
 
 
-def _pass_groups(model: Any, first_part: Any, classifies: bool) -> None:
-    if first_part.layout is not None:
-        groups = [_blank(shape) for shape in first_part.layout.shapes]
+def _pass_groups(model: Any, layout: InputLayout | None, classifies: bool) -> None:
+    if layout is not None:
+        groups = [_blank(shape) for shape in layout.shapes]
         if classifies:
             _check_vectors(model.predict_proba(groups), model)
         else:

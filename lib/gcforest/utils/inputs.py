@@ -88,6 +88,11 @@ class InputLayout:
         columns = [_column_names(part) for part in split_groups(X)]
         return cls([group.shape[1:] for group in groups], columns), groups
 
+    @property
+    def feature_names(self) -> np.ndarray | None:
+        """The column names of a single table, as scikit-learn keeps them."""
+        return np.array(self.columns[0], object) if len(self.columns) == 1 and self.columns[0] else None
+
     def conform(self, X: Any, name: str = "X") -> list[np.ndarray]:
         """New data as groups laid out as in training."""
         given, groups = self.read(X, name)

@@ -86,3 +86,25 @@ def test_a_model_saved_from_python(command, parcels, table, tmp_path, columns):
     np.testing.assert_allclose(found.iloc[:, 1:].astype(float), model.predict_proba(X), atol=1e-6)
     labelled = table(pd.concat([frame, parcels["depot"]], axis=1).to_csv(index=False))
     assert "rows: 90" in command("evaluate", path, labelled, "--target", "depot").out
+
+
+FORESTS = [{"type": "RandomForestClassifier", "n_folds": 2, "n_estimators": 5}]
+CONFIG = {"cascade": {"n_classes": 2, "max_layers": 1, "early_stopping_rounds": 1, "estimators": FORESTS}}
+
+
+@pytest.mark.parametrize("door", ["GCForest", "WCDForest", "gcForest"])
+def test_every_door_finds_its_columns_by_name(command, table, tmp_path, door):
+    frame = pd.DataFrame({"a": [0, 1] * 20, "b": [1, 0] * 20})
+    model = gcforest.gcForest(n_cascadeRFtree=5) if door == "gcForest" else getattr(gcforest, door)(CONFIG)
+    gcforest.save(model.fit(frame, frame["a"]), path := tmp_path / "model")
+    found = command("predict", path, table(frame[["b", "a"]].to_csv(index=False))).table
+    assert found.iloc[:, 0].astype(int).tolist() == frame["a"].tolist()
+    assert not hasattr(model.fit(frame.to_numpy(), frame["a"]), "feature_names_in_")
+
+
+def test_categories_from_python_may_have_spaces_or_look_missing(command, table, tmp_path):
+    frame = pd.DataFrame({"job": [" Private", " ?", "NA", "state  aid", None] * 8, "zero": 0})
+    model = gcforest.DeepForestClassifier(n_estimators=10, random_state=0).fit(frame, np.arange(40) % 5)
+    gcforest.save(model, path := tmp_path / "model")
+    found = command("predict", path, table(frame.to_csv(index=False))).table
+    assert found.iloc[:, 0].astype(int).tolist() == [0, 1, 2, 3, 4] * 8
