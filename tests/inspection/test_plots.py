@@ -3,7 +3,7 @@ from matplotlib.figure import Figure
 from sklearn.datasets import load_wine
 from sklearn.exceptions import NotFittedError
 
-from gcforest import DeepForestClassifier, plot_history, plot_importances
+from gcforest import DeepForestClassifier, GCForest, class_evidence, plot_history, plot_importances
 
 
 @pytest.fixture(scope="module")
@@ -27,3 +27,11 @@ def test_the_greatest_importance_is_on_top(model):
 def test_an_unfitted_model_is_refused(plot):
     with pytest.raises(NotFittedError):
         plot(DeepForestClassifier())
+
+
+@pytest.mark.parametrize("call", [plot_history, plot_importances, lambda model: class_evidence(model, [[0]])])
+def test_a_model_of_another_kind_is_refused(call):
+    forests = [{"type": "RandomForestClassifier", "n_folds": 2}]
+    cascade = {"n_classes": 2, "early_stopping_rounds": 1, "estimators": forests}
+    with pytest.raises(ValueError, match="got a GCForest|this GCForest has no scanner"):
+        call(GCForest({"cascade": cascade}))

@@ -87,7 +87,8 @@ def _draw_image(ax: "Axes", sample: np.ndarray, evidence: np.ndarray) -> Any:
 
 
 def _scanner_of(model: Any) -> MultiGrainedScanner:
-    check_is_fitted(model)
+    if hasattr(model, "__sklearn_tags__"):  # a config's model has neither these nor a scanner
+        check_is_fitted(model)
     scanner = getattr(model, "scanner_", model)
     if not isinstance(scanner, MultiGrainedScanner):
         raise ValueError(

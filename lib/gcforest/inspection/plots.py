@@ -9,7 +9,7 @@ from sklearn.utils.validation import check_is_fitted
 
 def plot_history(model: Any, ax: Any = None) -> Any:
     """Draw the held-out score of each level that was grown, kept or dropped. Returns the axes."""
-    check_is_fitted(model)
+    _check_has(model, "history_")
     scores = np.array([record["score"] for record in model.history_])
     scoring = getattr(model, "scoring", "accuracy")
     if scoring is None:
@@ -28,7 +28,7 @@ def plot_history(model: Any, ax: Any = None) -> Any:
 
 def plot_importances(model: Any, top: int = 20, ax: Any = None) -> Any:
     """Draw the `top` greatest feature importances as bars, the greatest on top. Returns the axes."""
-    check_is_fitted(model)
+    _check_has(model, "feature_importances_")
     if top < 1:
         raise ValueError(f"top must be 1 or more; got {top!r}")
     importances = model.feature_importances_
@@ -39,6 +39,15 @@ def plot_importances(model: Any, top: int = 20, ax: Any = None) -> Any:
     ax.barh(range(len(shown)), importances[shown], tick_label=[names[i].replace("$", r"\$") for i in shown])
     ax.set(xlabel="share of importance", title="Feature importances")
     return ax
+
+
+def _check_has(model: Any, attribute: str) -> None:
+    if attribute not in dir(model):  # a property that cannot answer gives its own reason later
+        raise ValueError(
+            f"this plot needs {attribute}, as DeepForestClassifier and DeepForestRegressor have it; "
+            f"got a {type(model).__name__}"
+        )
+    check_is_fitted(model)
 
 
 def _axes(ax: Any, height: float) -> Any:
