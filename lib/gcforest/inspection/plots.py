@@ -42,7 +42,8 @@ def plot_importances(model: Any, top: int = 20, ax: Any = None) -> Any:
 
 
 def _check_has(model: Any, attribute: str) -> None:
-    if attribute not in dir(model):  # a property that cannot answer gives its own reason later
+    # A property that cannot answer gives its own reason later.
+    if not hasattr(type(model), attribute) and not hasattr(model, attribute):
         raise ValueError(
             f"this plot needs {attribute}, as DeepForestClassifier and DeepForestRegressor have it; "
             f"got a {type(model).__name__}"
