@@ -117,6 +117,30 @@ def print_costs(results: Results, names: list[str]) -> None:
     print_row(["geometric mean", *means])
 
 
+def draw(results: Results, names: list[str], path: Path) -> None:
+    """Each model's fitting time, and its error relative to ours."""
+    import matplotlib.pyplot as plt
+
+    def error(name: str, model: str) -> float:
+        score = mean(results, name, model, "score")
+        return score if results[name, OURS][0]["regression"] else 100 - score
+
+    figure, axes = plt.subplots(figsize=(7, 3.6), layout="constrained")
+    for model in (DEEP_FOREST, *RANKED):
+        seconds = geometric_mean(mean(results, name, model, "fit") for name in names)
+        errors = geometric_mean(error(name, model) / error(name, OURS) for name in names)
+        axes.scatter(seconds, errors, 90, "tab:green" if model == OURS else "tab:gray")
+        axes.annotate(model, (seconds, errors), xytext=(8, -3), textcoords="offset points")
+    axes.set(xscale="log", xlabel="CPU seconds to fit", ylabel="test error, relative to gcforest")
+    axes.set_title(
+        f"Default settings: geometric means over {len(names)} tables (lower left is better)", size=10
+    )
+    axes.xaxis.set_major_formatter("{x:g}")
+    axes.margins(0.25, 0.12)
+    axes.spines[["top", "right"]].set_visible(False)
+    figure.savefig(path, dpi=110)
+
+
 def main() -> None:
     arguments = parser(__doc__)
     arguments.add_argument("--sets", nargs="+", help="by default the eight tables and those in uci/")
@@ -124,6 +148,7 @@ def main() -> None:
     arguments.add_argument("--models", nargs="+", choices=models, default=models)
     arguments.add_argument("--seeds", type=int, default=3)
     arguments.add_argument("--log", type=Path, help="append each result to this file; reuse those it holds")
+    arguments.add_argument("--figure", type=Path, help="where to draw the chart")
     peers.add_argument(arguments)
     args = arguments.parse_args()
     names = args.sets or TABLES + sorted(f"uci/{path.stem}" for path in (args.data / "uci").glob("*.npz"))
@@ -151,6 +176,8 @@ def main() -> None:
         if compared := [name for name in names if (name, DEEP_FOREST) in results]:
             print("\nThe costs of gcforest, and how many times as much Deep Forest 21 takes:\n")
             print_costs(results, compared)
+            if args.figure:
+                draw(results, compared, args.figure)
 
 
 if __name__ == "__main__":

@@ -240,7 +240,7 @@ def test_screening_spares_later_levels_the_easy_rows():
 
 @pytest.mark.parametrize("make", [classifier, regressor])
 def test_a_large_sparse_table(make):
-    X = sparse.random_array((1500, 3000), density=0.003, format="lil", rng=0)
+    X = sparse.random_array((1500, 3000), density=0.003, format="lil", random_state=0)
     y = np.arange(1500) % 2
     X[np.flatnonzero(y), 1234] = 0.5
     X = X.tocsr()

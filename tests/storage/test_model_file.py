@@ -140,7 +140,7 @@ def test_a_fit_interrupted_in_its_first_stage_is_saved_as_not_fitted(name, reloa
 
 
 def test_a_sparse_table_and_a_pipeline_are_saved(reloaded):
-    wide = sparse.random_array((45, 100_000), density=0.0005, format="csr", rng=0)
+    wide = sparse.random_array((45, 100_000), density=0.0005, format="csr", random_state=0)
     for model, table in ((small(max_layers=1), wide), (make_pipeline(StandardScaler(), small()), X)):
         assert_array_equal(reloaded(model.fit(table, y)).predict_proba(table), model.predict_proba(table))
 

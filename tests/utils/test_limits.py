@@ -20,7 +20,9 @@ def test_a_damaged_config_is_refused_or_trains(tmp_path, monkeypatch):
 
 
 def test_counts_are_read_as_whole_numbers():
-    model = gcforest.GCForest({"cascade": cascade(entry(n_estimators=True, max_rows=9.0, n_jobs="1"))}).fit(X, y)
+    model = gcforest.GCForest({"cascade": cascade(entry(n_estimators=True, max_rows=9.0, n_jobs="1"))}).fit(
+        X, y
+    )
     assert len(model.ca.members()[0].models[0].trees) == 1
 
 
