@@ -1,5 +1,6 @@
 """The original's member types, with the defaults and argument names of the libraries it ran on."""
 
+import warnings
 from collections.abc import Mapping
 from typing import Any, ClassVar
 
@@ -53,6 +54,13 @@ class SKlearnBaseClassifier(BaseClassifierWrapper):
 
     def __init__(self, name: str, est_class: Any, est_args: Mapping[str, Any]) -> None:
         super().__init__(name, est_class, self._defaults | modern_args(est_class, est_args))
+
+    def _init_estimator(self) -> Any:
+        if self.est_class is LogisticRegression:
+            # Old configs depend on both, so their users cannot act on it. Warning filters know no threads,
+            # so this one stays in place.
+            warnings.filterwarnings("ignore", "(The solver 'liblinear'|'C') was deprecated", FutureWarning)
+        return super()._init_estimator()
 
 
 class GCRandomForestClassifier(SKlearnBaseClassifier):
