@@ -1,7 +1,6 @@
 """Every front door on made inputs of many shapes: the CPU time of each call on one thread, and memory."""
 
 import argparse
-import resource
 import sys
 import tempfile
 from collections.abc import Callable
@@ -11,7 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import peers
-from measure import cpu_time, print_header, print_row
+from measure import cpu_time, peak_bytes, print_header, print_row
 from scipy import sparse
 from sklearn.datasets import load_iris, make_classification
 
@@ -143,8 +142,7 @@ def measure(door: str, name: str, share: float) -> dict[str, float]:
                 else time_model(door, *part, Path(folder))
             )
         figures["size"] = Path(folder, "model.gcf").stat().st_size / 1e6
-    unit = 1 if sys.platform == "darwin" else 1024
-    return figures | {"memory": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / 1e6}
+    return figures | {"memory": peak_bytes() / 1e6}
 
 
 def shapes(share: float, doors: list[str]) -> None:

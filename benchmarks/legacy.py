@@ -1,13 +1,11 @@
 """Legacy scripts and configs under both engines, on one thread. Times are CPU seconds."""
 
 import multiprocessing
-import resource
-import sys
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import numpy as np
-from measure import Split, cpu_time, load, parser, print_header, print_row
+from measure import Split, cpu_time, load, parser, peak_bytes, print_header, print_row
 
 from gcforest import GCForest, gcForest
 
@@ -27,7 +25,7 @@ def run_flat(folder: Path, engine: str) -> tuple[float, float, float, int, float
     ).set_params(engine=engine, random_state=0)
     fit, _ = cpu_time(model.fit, data.x_train[:2000], data.y_train[:2000])
     predict, accuracy = cpu_time(model.score, data.x_test, data.y_test)
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+    peak = peak_bytes()
     return fit, predict, peak / 1e9, model.n_layer, accuracy
 
 

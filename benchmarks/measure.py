@@ -1,6 +1,7 @@
 """What the benchmark scripts share: data files, CPU time, and tables of results."""
 
 import argparse
+import sys
 import time
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
@@ -38,6 +39,13 @@ def cpu_time(function: Callable[..., T], *args: Any, **kwargs: Any) -> tuple[flo
     began = time.process_time()
     result = function(*args, **kwargs)
     return time.process_time() - began, result
+
+
+def peak_bytes() -> int:
+    """The most memory that this process has held."""
+    import resource  # Windows lacks it, and most scripts do not need it
+
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
 
 
 def geometric_mean(ratios: Iterable[float]) -> float:

@@ -1,13 +1,11 @@
 """Scanning with the defaults: series against MiniRocket, images, and memory and time on large data."""
 
-import resource
-import sys
 import tempfile
 from pathlib import Path
 
 import numpy as np
 import peers
-from measure import Split, cpu_time, load, parser, print_header, print_row
+from measure import Split, cpu_time, load, parser, peak_bytes, print_header, print_row
 
 SEEDS = (0, 1, 2)
 SERIES = ("gunpoint", "basicmotions", "osuleaf")
@@ -94,7 +92,7 @@ def fit_large(kind: str, shape: list[int]) -> tuple[float, float, int]:
     X, y = noisy_waves(shape)
     make_model(kind, 0).fit(X[:40], y[:40])
     seconds, model = cpu_time(make_model(kind, 0).fit, X, y)
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+    peak = peak_bytes()
     return seconds, peak / 1e9, len(model.history_)
 
 

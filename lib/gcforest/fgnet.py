@@ -1,6 +1,5 @@
 """The fine-grained net: layers that scan, pool and join, run in order."""
 
-import math
 import pickle
 from collections.abc import Mapping, Sequence
 from math import prod
@@ -74,7 +73,7 @@ class FGNet:
                 raise ConfigError(f"{layer.path}.bottoms: {missing[0]!r} is neither 'X' nor an earlier top")
             try:
                 tops = layer.top_shapes([shapes[name] for name in layer.input_names])
-                check_sample_size(max(map(math.prod, tops)), "a top")
+                check_sample_size(max(map(prod, tops)), "a top")
             except ValueError as error:
                 raise ValueError(f"{layer.path} ({layer.name}): {error}") from None
             shapes.update(zip(layer.top_names, tops, strict=True))
@@ -100,7 +99,7 @@ class FGNet:
                 "a net takes one array (n, channels, height, width), not a list of feature groups"
             )
         shapes = zip(self.outputs, self.output_shapes(groups[0].shape[1:]), strict=True)
-        check_scanned_size(len(groups[0]), sum(math.prod(shape) for name, shape in shapes if name != "X"))
+        check_scanned_size(len(groups[0]), sum(prod(shape) for name, shape in shapes if name != "X"))
         target = Target.from_labels(y_train, len(groups[0]), "y_train")
         for name, values in (("X", groups[0]), ("y", target.values)):  # the tops are float32
             check_reach(values, name, FLOAT32_REACH, 1 / FLOAT32_REACH)
