@@ -198,8 +198,9 @@ class Windows(Rows):
     def has_missing(self) -> bool:
         return _has_missing(self.images)
 
-    def _pixels(self, samples: slice) -> np.ndarray:
-        return self.shape.pad(self.images[samples]).transpose(0, 2, 3, 1).reshape(-1, self.images.shape[1])
+    def _pixels(self, samples: slice, columns: Any = slice(None)) -> np.ndarray:
+        pixels = self.shape.pad(self.images[samples]).transpose(0, 2, 3, 1)
+        return pixels[:, :, columns].reshape(-1, self.images.shape[1])
 
     @cached_property
     def binnings(self) -> Binnings:
@@ -217,8 +218,12 @@ class Windows(Rows):
         (binning,) = binnings
         # Channels go last, so that a window's values lie in few cache lines.
         sample_shape = (*self.shape.padded_size(*self.images.shape[2:]), binning.width)
+        # So do those of a dilated window, once the columns that it skips are moved away.
+        order = np.argsort(np.arange(sample_shape[1]) % self.shape.dilation[1], kind="stable")
         data = np.empty((self.n_samples, *sample_shape), binning.dtype)
         for chunk in chunks(self.n_samples, _CHUNK_VALUES // data[0].size):
-            binning.encode(self._pixels(chunk), out=data[chunk].reshape(-1, binning.width))
-        places = self._view(np.arange(data[0].size).reshape(1, *sample_shape).transpose(0, 3, 1, 2))[0]
+            binning.encode(self._pixels(chunk, order), out=data[chunk].reshape(-1, binning.width))
+        places = np.empty((1, *sample_shape), np.int64)
+        places[:, :, order] = np.arange(places.size).reshape(sample_shape)
+        places = self._view(places.transpose(0, 3, 1, 2))[0]
         return CodedRows(data, places[:, :, 0, 0, 0].flatten(), places[0, 0].flatten())

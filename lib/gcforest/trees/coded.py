@@ -2,10 +2,11 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from .layout import MAX_FEATURES
+from .layout import CHUNK_BYTES, MAX_FEATURES
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,6 +48,18 @@ class CodedRows:
             np.multiply(self.positions, size, dtype=np.int64),
             np.multiply(self.offsets, size, dtype=np.int64),
         )
+
+    @cached_property
+    def chunks(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Groups of adjacent features that one read can fetch.
+
+        Returns the offset and the rank of each chunk's first feature, and the rank of every feature's offset.
+        """
+        order = np.argsort(self.offsets, kind="stable")
+        offsets, counted = self.offsets[order].astype(np.int64), np.arange(len(order))
+        run_starts = np.maximum.accumulate(counted * (np.diff(offsets, prepend=0) != 1))
+        firsts = np.flatnonzero((counted - run_starts) % (CHUNK_BYTES // self.data.itemsize) == 0)
+        return offsets[firsts], firsts, np.argsort(order)
 
 
 def checked_indices(indices: np.ndarray, size: int, name: str) -> np.ndarray:

@@ -8,6 +8,7 @@ import numpy as np
 from .coded import CodedRows, checked_indices
 from .layout import CRITERIA, LEAF_LANES, MAX_TREE_NODES, ROWS_AHEAD, STACK_FIELDS
 from .model import Trees, check_trees, join_trees
+from .panels import panel_arguments, panel_rows
 
 __all__ = [
     "TreeSettings",
@@ -98,6 +99,10 @@ def grow_trees(
     n_rows = min(n_rows, settings.max_rows or n_rows)
     max_depth = n_rows if settings.max_depth is None else min(settings.max_depth, n_rows)
     min_leaf = min(int(settings.min_samples_leaf), n_rows)
+    most_in_panel = panel_rows(rows, settings.cuts, settings.criterion, settings.max_features, n_rows)
+    search_rows = settings.search_rows
+    if most_in_panel:  # only large nodes take a sample then, and one feature needs it just for its range
+        search_rows = max(2, search_rows // (4 if settings.max_features > 1 else 16))
     limits = (
         CRITERIA[settings.criterion],
         settings.cuts == "random",
@@ -107,35 +112,44 @@ def grow_trees(
         min_leaf,
         settings.bootstrap,
         n_rows,
-        min(settings.search_rows, 1 << 40),
+        min(search_rows, 1 << 40),
     )
     slots = (samples, labels, targets.ravel(), weights, n_slots.bit_length(), n_outputs)
-    scratch = _growing_scratch(n_slots, n_rows, n_features, n_outputs if regression else 0, max_depth)
+    scratch = (
+        *_growing_scratch(n_slots, n_rows, n_features, n_outputs, regression, max_depth + most_in_panel),
+        panel_arguments(rows, most_in_panel),
+    )
 
     most_leaves = n_trees * min(n_rows // min_leaf, 1 << min(max_depth, 62))
     room = _FIRST_ROOM
     while True:
         nodes = np.empty(min(2 * most_leaves, room), np.int64)
-        leaves = np.empty((min(most_leaves, room // n_outputs), n_outputs))
+        leaf_room = min(most_leaves, room // n_outputs)
+        leaves = np.empty(leaf_room * n_outputs + LEAF_LANES, np.float64 if regression else np.float32)
+        means, shares = (leaves, np.empty(0, np.float32)) if regression else (np.empty(0), leaves)
         roots, bag_draws, importances = (
             np.zeros(n_trees, np.int64),
             np.empty(n_trees, np.uint8),
             np.zeros(n_features),
         )
         n_nodes, n_leaves = grow_batch(
-            *rows.in_bytes(), *slots, *limits, seeds, *scratch, nodes, leaves, roots, bag_draws, importances
-        )
+            *rows.in_bytes(), *slots, *limits, seeds, *scratch,
+            nodes, means, shares, leaf_room, roots, bag_draws, importances,
+        )  # fmt: skip
         if n_nodes >= 0:
             break
-        if n_leaves < len(leaves) and roots.max() + MAX_TREE_NODES <= len(nodes):
+        if n_leaves < leaf_room and roots.max() + MAX_TREE_NODES <= len(nodes):
             raise ValueError(f"A tree needs over {MAX_TREE_NODES} nodes; set max_rows or min_samples_leaf.")
         room *= 4
 
-    values = np.zeros(n_leaves * n_outputs + LEAF_LANES, np.float64 if regression else np.float32)
-    np.ldexp(leaves[:n_leaves].ravel(), target_power, out=values[:-LEAF_LANES])
+    nodes.resize(n_nodes, refcheck=False)
+    leaves.resize(n_leaves * n_outputs + LEAF_LANES, refcheck=False)
+    leaves[-LEAF_LANES:] = 0
+    if regression:
+        np.ldexp(leaves, target_power, out=leaves)
     # Beyond these powers, importances keep their proportions but not their unit, and so stay finite.
     importances = np.ldexp(importances, max(-800, min(800, weight_power + 2 * target_power)))
-    return Trees(n_outputs, nodes[:n_nodes].copy(), roots, values, bag_draws, importances)
+    return Trees(n_outputs, nodes, roots, leaves, bag_draws, importances)
 
 
 def predict_trees(trees: Trees, rows: CodedRows, samples: np.ndarray) -> np.ndarray:
@@ -199,7 +213,7 @@ def _near_one(values: np.ndarray) -> tuple[np.ndarray, int]:
 
 
 def _growing_scratch(
-    n_slots: int, n_rows: int, n_features: int, n_targets: int, max_depth: int
+    n_slots: int, n_rows: int, n_features: int, n_outputs: int, regression: bool, most_waiting: int
 ) -> tuple[np.ndarray, ...]:
     """The working arrays of `grow_batch`, in the order of its arguments."""
     return (
@@ -208,11 +222,12 @@ def _growing_scratch(
         np.empty(n_slots, np.float32),  # slot_weights
         np.empty((4, n_rows + ROWS_AHEAD), np.int64),  # row_lists: two of rows, then bases and runs
         np.empty(n_slots, np.int64),  # bag
-        np.empty((max_depth + 2) * STACK_FIELDS, np.int64),  # stack
+        np.empty((most_waiting + 2) * STACK_FIELDS, np.int64),  # stack
         np.empty((n_rows, 4), np.float32),  # values
         np.empty(n_rows, np.float32),  # weights
-        np.empty(1 + n_rows * n_targets, np.float32),  # the squared error, then the residuals
-        np.empty(n_targets),  # means
+        np.empty(1 + n_rows * n_outputs * regression, np.float32),  # the squared error, then the residuals
+        np.empty(n_outputs),  # sums
+        np.empty(3, np.int64),  # filled
     )
 
 

@@ -25,5 +25,11 @@ ROWS_AHEAD = 48
 GINI, ENTROPY, SQUARED_ERROR = range(3)
 CRITERIA = {"gini": GINI, "entropy": ENTROPY, "squared_error": SQUARED_ERROR}
 
-# The size of a node on the grower's stack: its index, first row, end row, depth and constant features.
-STACK_FIELDS = 5
+# The size of a node on a grower's stack: its index, start, end, rows, depth and constant features.
+STACK_FIELDS = 6
+
+# A tile has a row for each bit of an int64, and is filled from this many bytes of each row at a time.
+TILE_ROWS = 64
+CHUNK_BYTES = 16
+# Random cuts that are scored together in a panel.
+PANEL_LANES = 32

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from .compiling import inlined
+from .lanes import minimum, quarters
 
 # The cumulative Poisson(1) distribution, on the scale of a 32-bit hash.
 _POISSON = tuple(int(p * 2**32) for p in accumulate(1 / (math.e * math.factorial(k)) for k in range(8)))
@@ -22,10 +23,22 @@ def mix(key: Any, number: Any) -> Any:
 
 
 @inlined
-def draw(state: Any, n: Any) -> Any:
-    """An integer in [0, n), for n up to 2**32, from the high bits of a linear congruential generator."""
+def _step(state: Any) -> Any:
+    """A linear congruential generator, whose low bits are weak."""
     state[0] = state[0] * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
-    return np.int64(((state[0] >> np.uint64(32)) * np.uint64(n)) >> np.uint64(32))
+    return state[0]
+
+
+@inlined
+def draw(state: Any, n: Any) -> Any:
+    """An integer in [0, n), for n up to 2**32."""
+    return np.int64(((_step(state) >> np.uint64(32)) * np.uint64(n)) >> np.uint64(32))
+
+
+@inlined
+def draw_cuts(state: Any, low: Any, high: Any) -> Any:
+    """For each of four features, a threshold whose whole part is uniform in [low, high)."""
+    return minimum(low + quarters(mix(_step(state), 0)) * 2.0**-16 * (high - low), high - 1)
 
 
 @inlined

@@ -1,76 +1,23 @@
 """Growing trees, depth first."""
 
 import math
-from collections import namedtuple
 from typing import Any
 
 from numba import boolean, float32, float64, int32, int64, uint8, uint64
 
-from ..layout import (
-    JUMP_SHIFT,
-    LEAF_FLAG,
-    MAX_TREE_NODES,
-    SQUARED_ERROR,
-    STACK_FIELDS,
-    THRESHOLD_MASK,
-    THRESHOLD_SHIFT,
-)
+from ..layout import MAX_TREE_NODES, SQUARED_ERROR, STACK_FIELDS, TILE_ROWS
 from .chance import mix
 from .compiling import helper, inlined, kernel, reads, writes
 from .lanes import address, advance
-from .rows import Slots, fill_bag, fill_residuals, fill_rows, mean_target, partition, take_all, take_some
-from .search import Search, find_cut
+from .nodes import Growth, may_split, peek, push, rows_at, set_leaf, set_split, store_leaf
+from .panel import PANEL_ARGUMENTS, admit, make_panel
+from .panel_grow import grow_panel
+from .rows import Slots, fill_bag, fill_residuals, fill_rows, partition, take_all, take_some
+from .search import Search, find_cut, smaller_side
 
 # Sampled rows on the smaller side of a best cut. With fewer, as in sparse columns, noise picks the winner.
 _LEAST_EVIDENCE = 24
-
-Growth = namedtuple(
-    "Growth",
-    [
-        "max_depth",
-        "min_split",
-        "min_leaf",
-        "search_rows",
-        "rows",  # nodes at even depths keep their rows here
-        "other_rows",  # and those at odd depths here
-        "stack",
-        "means",
-        "nodes",
-        "node_room",
-        "leaves",
-        "leaf_room",
-        "importances",
-    ],
-)
-
-
-@inlined
-def _push(stack: Any, top: int, node: int, start: int, end: int, depth: int, n_constant: int) -> int:
-    stack[top], stack[top + 1], stack[top + 2], stack[top + 3], stack[top + 4] = (
-        node,
-        start,
-        end,
-        depth,
-        n_constant,
-    )
-    return top + STACK_FIELDS
-
-
-@inlined
-def _fill_leaf(slots: Any, rows: Any, n_rows: int, n_outputs: int, regression: bool, leaf: Any) -> None:
-    if regression:
-        for output in range(n_outputs):
-            leaf[output] = mean_target(slots, rows, n_rows, n_outputs, output)[0]
-        return
-    for label in range(n_outputs):
-        leaf[label] = 0
-    weight = 0.0
-    for i in range(n_rows):
-        slot = rows[i] & slots.mask
-        leaf[slots.labels[slot]] += slots.weights[slot]
-        weight += slots.weights[slot]
-    for label in range(n_outputs):
-        leaf[label] /= weight
+_RETRY_FACTOR = 8
 
 
 @inlined
@@ -88,64 +35,64 @@ def _split(search: Any, slots: Any, growth: Any, rows: Any, size: int, n_constan
             min_leaf = min(min_leaf, 1 + min_leaf * n_searched // size)
         scale = 1.0
         if search.criterion == SQUARED_ERROR:
-            scale = fill_residuals(search, slots, rows if whole else out, n_searched, growth.means)
+            scale = fill_residuals(search, slots, rows if whole else out, n_searched, growth.sums)
         if scale > 0:
             feature, threshold, gain, n_constant = find_cut(
                 search, n_searched, n_runs, min_leaf, n_constant, whole
             )
-            if feature >= 0:
+            trusted = whole or search.random_cuts or wanted >= _RETRY_FACTOR * growth.search_rows
+            if feature >= 0 and (
+                trusted or smaller_side(search, n_searched, feature, threshold) >= _LEAST_EVIDENCE
+            ):
                 n_left, threshold = partition(search, slots, rows, size, feature, threshold, out)
-                smaller = min(n_left, size - n_left)
-                trusted = whole or search.random_cuts or smaller * n_searched >= _LEAST_EVIDENCE * size
-                if trusted and smaller >= growth.min_leaf:
+                if min(n_left, size - n_left) >= growth.min_leaf:
                     growth.importances[feature] += gain * scale * scale
                     return feature, threshold, n_left, n_constant
         if whole:
             return -1, 0, 0, n_constant
-        wanted *= 8  # the sample had no cut, too thin a one, or misjudged the leaf minimum
+        wanted *= _RETRY_FACTOR  # the sample had no cut, too thin a one, or misjudged the leaf minimum
 
 
 @helper
-def _grow_tree(search: Any, slots: Any, growth: Any, n_rows: int, root: int, n_leaves: int) -> Any:
-    """Returns the new numbers of nodes and stored leaves; the first is -1 if there was too little room."""
-    regression, n_outputs, stack = search.criterion == SQUARED_ERROR, search.n_outputs, growth.stack
-    n_nodes, node_room = root + 1, min(growth.node_room, root + MAX_TREE_NODES)
-    top = _push(stack, int64(0), root, int64(0), n_rows, int64(0), int64(0))
-    while top:
+def _grow_tree(search: Any, slots: Any, growth: Any, panel: Any, n_rows: int, root: int) -> bool:
+    """Returns whether there was room."""
+    regression, stack, zero = search.criterion == SQUARED_ERROR, growth.stack, int64(0)
+    top = push(stack, zero, root, zero, n_rows, n_rows, zero, zero)
+    # Small nodes wait in the panel until they fill a tile; a larger one has the panel to itself.
+    n_waiting = panel_top = start = n_constant = zero
+    while top or n_waiting:
+        if n_waiting and (not top or n_waiting + peek(stack, top)[3] > TILE_ROWS):
+            top = grow_panel(search, slots, growth, panel, n_waiting, panel_top, top, start, n_constant)
+            if top < 0:
+                return False
+            n_waiting = panel_top = zero
+            continue
+        node, start, end, size, depth, n_constant = peek(stack, top)
         top -= STACK_FIELDS
-        node, start, end, depth, n_constant = (
-            stack[top],
-            stack[top + 1],
-            stack[top + 2],
-            stack[top + 3],
-            stack[top + 4],
-        )
-        rows = advance(growth.other_rows if depth & 1 else growth.rows, start)
-        spare = advance(growth.rows if depth & 1 else growth.other_rows, start)
-        size, label = end - start, slots.labels[rows[0] & slots.mask]
+        rows = rows_at(growth, depth, start)
+        label = slots.labels[rows[0] & slots.mask]
         if not regression and label == slots.labels[rows[size - 1] & slots.mask]:
-            growth.nodes[node] = LEAF_FLAG | label << THRESHOLD_SHIFT
+            set_leaf(growth, node, label)
             continue
         feature = -1
-        if depth < growth.max_depth and size >= growth.min_split:
+        if may_split(growth, size, depth):
+            if size <= panel.most_rows:
+                panel_top = admit(panel, slots, panel_top, n_waiting, node, rows, size, depth)
+                n_waiting += size
+                continue
             feature, threshold, n_left, n_constant = _split(
-                search, slots, growth, rows, size, n_constant, spare
+                search, slots, growth, rows, size, n_constant, rows_at(growth, depth + 1, start)
             )
         if feature < 0:
-            if n_leaves == growth.leaf_room:
-                return -1, n_leaves
-            _fill_leaf(slots, rows, size, n_outputs, regression, advance(growth.leaves, n_leaves * n_outputs))
-            growth.nodes[node] = LEAF_FLAG | (n_outputs + n_leaves) << THRESHOLD_SHIFT
-            n_leaves += 1
+            if not store_leaf(search, slots, growth, node, rows, size):
+                return False
             continue
-        if n_nodes + 2 > node_room:
-            return -1, n_leaves
-        headroom = THRESHOLD_MASK - threshold
-        growth.nodes[node] = (n_nodes - node) << JUMP_SHIFT | headroom << THRESHOLD_SHIFT | feature
-        top = _push(stack, top, n_nodes + 1, start + n_left, end, depth + 1, n_constant)
-        top = _push(stack, top, n_nodes, start, start + n_left, depth + 1, n_constant)
-        n_nodes += 2
-    return n_nodes, n_leaves
+        child = set_split(growth, node, feature, threshold)
+        if not child:
+            return False
+        top = push(stack, top, child + 1, start + n_left, end, size - n_left, depth + 1, n_constant)
+        top = push(stack, top, child, start, start + n_left, n_left, depth + 1, n_constant)
+    return True
 
 
 @kernel(
@@ -153,8 +100,8 @@ def _grow_tree(search: Any, slots: Any, growth: Any, n_rows: int, root: int, n_l
     *(reads(int64), reads(int32), reads(float64), reads(float32), int64, int64),
     *(int64, boolean, int64, int64, int64, int64, boolean, int64, int64, reads(int64)),
     *(writes(uint64), writes(int32), writes(float32), writes(int64, 2), writes(int64), writes(int64)),
-    *(writes(float32, 2), writes(float32), writes(float32), writes(float64)),
-    *(writes(int64), writes(float64, 2), writes(int64), writes(uint8), writes(float64)),
+    *(writes(float32, 2), writes(float32), writes(float32), writes(float64), writes(int64), PANEL_ARGUMENTS),
+    *(writes(int64), writes(float64), writes(float32), int64, writes(int64), writes(uint8), writes(float64)),
 )
 def grow_batch(
     codes: Any, wide: bool, sample_bytes: int, positions: Any, offsets: Any,
@@ -162,8 +109,8 @@ def grow_batch(
     criterion: int, random_cuts: bool, max_features: int, max_depth: int, min_split: int, min_leaf: int,
     bootstrap: bool, max_rows: int, search_rows: int, seeds: Any,
     state: Any, features: Any, slot_weights: Any, row_lists: Any, bag: Any, stack: Any,
-    values: Any, weights: Any, residuals: Any, means: Any,
-    nodes: Any, leaves: Any, roots: Any, bag_draws: Any, importances: Any,
+    values: Any, weights: Any, residuals: Any, sums: Any, filled: Any, panel_arguments: Any,
+    nodes: Any, means: Any, shares: Any, leaf_room: int, roots: Any, bag_draws: Any, importances: Any,
 ) -> Any:  # fmt: skip
     """Grow a tree for each seed. Returns how many nodes and leaves they fill; -1 nodes if they do not fit."""
     slots = Slots(
@@ -179,13 +126,16 @@ def grow_batch(
     )  # fmt: skip
     growth = Growth(
         max_depth, min_split, min_leaf, search_rows,
-        rows, advance(rows, length), address(stack), address(means),
-        address(nodes), len(nodes), address(leaves), len(leaves), address(importances),
+        rows, advance(rows, length), address(stack), address(sums), address(filled),
+        address(nodes), address(means), address(shares), leaf_room, address(importances),
     )  # fmt: skip
-    n_nodes = n_leaves = int64(0)
+    panel = make_panel(codes, *panel_arguments)
+    filled[0] = filled[1] = 0
     for tree in range(len(seeds)):
-        if n_nodes == len(nodes):
-            return -1, n_leaves
+        root = filled[0]
+        if root == len(nodes):
+            return -1, filled[1]
+        roots[tree], filled[0], filled[2] = root, root + 1, min(len(nodes), root + MAX_TREE_NODES)
         state[0] = mix(seeds[tree], 0)
         for feature in range(len(features)):
             features[feature] = feature
@@ -193,8 +143,6 @@ def grow_batch(
         n_rows = fill_rows(
             slots, address(bag), bag_size, sample_bytes, positions, max_rows, search.state, rows
         )
-        roots[tree] = n_nodes
-        n_nodes, n_leaves = _grow_tree(search, slots, growth, n_rows, n_nodes, n_leaves)
-        if n_nodes < 0:
-            break
-    return n_nodes, n_leaves
+        if not _grow_tree(search, slots, growth, panel, n_rows, root):
+            return -1, filled[1]
+    return filled[0], filled[1]

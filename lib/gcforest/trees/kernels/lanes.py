@@ -6,35 +6,29 @@ a scalar or a shorter vector is repeated to match the longer operand.
 
 import operator
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+from numba.extending import lower_builtin, type_callable
 
-_I8, _I16, _I32, _I64, _F32 = ir.IntType(8), ir.IntType(16), ir.IntType(32), ir.IntType(64), ir.FloatType()
-
-
-class Lanes(types.Type):
-    def __init__(self, dtype: Any, count: int) -> None:
-        self.dtype, self.count = dtype, count
-        super().__init__(name=f"Lanes({dtype}, {count})")
-
-
-@register_model(Lanes)
-class _LanesModel(models.PrimitiveModel):
-    def __init__(self, manager: Any, lanes: Lanes) -> None:
-        element = manager.lookup(lanes.dtype).get_value_type()
-        super().__init__(manager, lanes, ir.VectorType(element, lanes.count))
-
-
-def _constant(element: Any, values: list[Any]) -> Any:
-    return ir.Constant(ir.VectorType(element, len(values)), values)
-
-
-def _shuffle(builder: Any, vector: Any, picks: Any) -> Any:
-    return builder.shuffle_vector(vector, vector, _constant(_I32, list(picks)))
+from .vectors import (
+    F32,
+    I8,
+    I16,
+    I32,
+    I64,
+    Lanes,
+    compare,
+    constant,
+    greater,
+    intrinsic,
+    lesser,
+    load_as,
+    shuffle,
+)
 
 
 def _longest(*operands: Any) -> Any:
@@ -44,9 +38,9 @@ def _longest(*operands: Any) -> Any:
 def _repeat(context: Any, builder: Any, value: Any, kind: Any, to: Lanes) -> Any:
     if not isinstance(kind, Lanes):
         scalar = context.cast(builder, value, kind, to.dtype)
-        value = builder.insert_element(ir.VectorType(scalar.type, 1)(ir.Undefined), scalar, _I32(0))
+        value = builder.insert_element(ir.VectorType(scalar.type, 1)(ir.Undefined), scalar, I32(0))
     count = value.type.count
-    return value if count == to.count else _shuffle(builder, value, (i % count for i in range(to.count)))
+    return value if count == to.count else shuffle(builder, value, (i % count for i in range(to.count)))
 
 
 def _define(function: Any, emit: Callable[..., Any], compares: bool = False) -> None:
@@ -64,14 +58,6 @@ def _define(function: Any, emit: Callable[..., Any], compares: bool = False) -> 
         lower_builtin(function, *operands)(lower)
 
 
-def _lesser(builder: Any, a: Any, b: Any) -> Any:
-    return builder.select(builder.fcmp_ordered("<", a, b), a, b)
-
-
-def _greater(builder: Any, a: Any, b: Any) -> Any:
-    return builder.select(builder.fcmp_ordered(">", a, b), a, b)
-
-
 def minimum(a: Any, b: Any) -> Any:
     """The lesser value in each lane, in compiled code."""
 
@@ -85,15 +71,14 @@ _define(operator.sub, ir.IRBuilder.fsub)
 _define(operator.mul, ir.IRBuilder.fmul)
 _define(operator.truediv, ir.IRBuilder.fdiv)
 _define(operator.and_, ir.IRBuilder.and_)
-_define(operator.le, lambda builder, a, b: builder.fcmp_ordered("<=", a, b), compares=True)
-_define(operator.lt, lambda builder, a, b: builder.fcmp_ordered("<", a, b), compares=True)
-_define(minimum, _lesser)
-_define(maximum, _greater)
+_define(operator.le, partial(compare, "<="), compares=True)
+_define(operator.lt, partial(compare, "<"), compares=True)
+_define(operator.eq, partial(compare, "=="), compares=True)
+_define(minimum, lesser)
+_define(maximum, greater)
 
-_intrinsic: Callable[..., Any] = intrinsic(prefer_literal=True)
 
-
-@_intrinsic
+@intrinsic
 def where(_: Any, mask: Any, a: Any, b: Any) -> Any:
     result = Lanes(_longest(a, b).dtype, _longest(mask, a, b).count)
 
@@ -104,7 +89,7 @@ def where(_: Any, mask: Any, a: Any, b: Any) -> Any:
     return result(mask, a, b), emit
 
 
-@_intrinsic
+@intrinsic
 def full_like(_: Any, like: Any, value: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         return _repeat(context, builder, args[1], value, like)
@@ -112,54 +97,51 @@ def full_like(_: Any, like: Any, value: Any) -> Any:
     return like(like, value), emit
 
 
-@_intrinsic
+@intrinsic
 def ramp(_: Any, count: Any, repeats: Any) -> Any:
     """0, 1, 2, ... in `count` lanes, each number `repeats` times. Both arguments are constants."""
     numbers = [float(i // repeats.literal_value) for i in range(count.literal_value)]
-    return Lanes(types.float32, len(numbers))(count, repeats), lambda *_: _constant(_F32, numbers)
+    return Lanes(types.float32, len(numbers))(count, repeats), lambda *_: constant(F32, numbers)
 
 
-@_intrinsic
-def quad(_: Any, a: Any, b: Any, c: Any, d: Any) -> Any:
-    """Four integers below 2**31 as float lanes."""
+@intrinsic
+def quarters(_: Any, number: Any) -> Any:
+    """The four 16-bit parts of a 64-bit number, as float lanes."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        vector = ir.VectorType(_I32, 4)(ir.Undefined)
-        for i, value in enumerate(args):
-            vector = builder.insert_element(vector, value, _I32(i))
-        return builder.sitofp(vector, ir.VectorType(_F32, 4))
+        return builder.uitofp(builder.bitcast(args[0], ir.VectorType(I16, 4)), ir.VectorType(F32, 4))
 
-    return Lanes(types.float32, 4)(*[types.int32] * 4), emit
+    return Lanes(types.float32, 4)(types.uint64), emit
 
 
-@_intrinsic
+@intrinsic
 def lane(_: Any, vector: Any, index: Any) -> Any:
     return vector.dtype(vector, types.int64), lambda context, builder, _, args: builder.extract_element(*args)
 
 
-@_intrinsic
+@intrinsic
 def greatest(_: Any, vector: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         value = args[0]
         while half := value.type.count // 2:
-            halves = (_shuffle(builder, value, range(start, start + half)) for start in (0, half))
-            value = _greater(builder, *halves)
-        return builder.extract_element(value, _I32(0))
+            halves = (shuffle(builder, value, range(start, start + half)) for start in (0, half))
+            value = greater(builder, *halves)
+        return builder.extract_element(value, I32(0))
 
     return vector.dtype(vector), emit
 
 
-@_intrinsic
+@intrinsic
 def bits(_: Any, mask: Any) -> Any:
     """A mask as an integer, with lane 0 in the lowest bit."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return builder.zext(builder.bitcast(args[0], ir.IntType(mask.count)), _I64)
+        return builder.zext(builder.bitcast(args[0], ir.IntType(mask.count)), I64)
 
     return types.int64(mask), emit
 
 
-@_intrinsic
+@intrinsic
 def lowest_bit(_: Any, number: Any) -> Any:
     """The index of the lowest set bit; 64 for zero."""
     return types.int64(types.int64), lambda context, builder, _, args: builder.cttz(
@@ -167,15 +149,15 @@ def lowest_bit(_: Any, number: Any) -> Any:
     )
 
 
-@_intrinsic
+@intrinsic
 def split_exponent(_: Any, vector: Any) -> Any:
     """Positive float32 lanes as (m, e), where the value is m * 2**e and m is in [sqrt(1/2), sqrt(2))."""
     root_half_bits, mantissa_bits = 0x3F3504F3, 23
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        floats, shift = args[0].type, _constant(_I32, [mantissa_bits] * vector.count)
+        floats, shift = args[0].type, constant(I32, [mantissa_bits] * vector.count)
         raw = builder.bitcast(args[0], shift.type)
-        exponent = builder.ashr(builder.sub(raw, _constant(_I32, [root_half_bits] * vector.count)), shift)
+        exponent = builder.ashr(builder.sub(raw, constant(I32, [root_half_bits] * vector.count)), shift)
         mantissa = builder.bitcast(builder.sub(raw, builder.shl(exponent, shift)), floats)
         return context.make_tuple(
             builder, signature.return_type, [mantissa, builder.sitofp(exponent, floats)]
@@ -184,7 +166,7 @@ def split_exponent(_: Any, vector: Any) -> Any:
     return types.UniTuple(vector, 2)(vector), emit
 
 
-@_intrinsic
+@intrinsic
 def opaque(_: Any, number: Any) -> Any:
     """The same number, hidden from the optimiser.
 
@@ -192,12 +174,12 @@ def opaque(_: Any, number: Any) -> Any:
     """
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return builder.asm(ir.FunctionType(_I64, [_I64]), "", "=r,0", args, side_effect=False)
+        return builder.asm(ir.FunctionType(I64, [I64]), "", "=r,0", args, side_effect=False)
 
     return types.int64(types.int64), emit
 
 
-@_intrinsic
+@intrinsic
 def address(_: Any, array: Any) -> Any:
     """A contiguous array as a bare pointer: one register, and no test for negative indices."""
 
@@ -207,19 +189,15 @@ def address(_: Any, array: Any) -> Any:
     return types.CPointer(array.dtype)(array), emit
 
 
-@_intrinsic
+@intrinsic
 def advance(_: Any, pointer: Any, count: Any) -> Any:
     return pointer(pointer, types.int64), lambda context, builder, _, args: builder.gep(args[0], [args[1]])
-
-
-def _load_as(builder: Any, pointer: Any, index: Any, kind: Any) -> Any:
-    return builder.load(builder.bitcast(builder.gep(pointer, [index]), kind.as_pointer()), align=1)
 
 
 def _by_width(builder: Any, wide: Any, read: Callable[[Any], Any]) -> Any:
     incoming = []
     with builder.if_else(wide) as branches:
-        for branch, kind in zip(branches, (_I16, _I8), strict=True):
+        for branch, kind in zip(branches, (I16, I8), strict=True):
             with branch:
                 incoming.append((read(kind), builder.block))
     result = builder.phi(incoming[0][0].type)
@@ -228,18 +206,18 @@ def _by_width(builder: Any, wide: Any, read: Callable[[Any], Any]) -> Any:
     return result
 
 
-@_intrinsic
+@intrinsic
 def load(_: Any, pointer: Any, index: Any, count: Any) -> Any:
     """`count` (a constant) values from `pointer[index]` on."""
     result = Lanes(pointer.dtype, count.literal_value)
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return _load_as(builder, args[0], args[1], context.get_value_type(result))
+        return load_as(builder, args[0], args[1], context.get_value_type(result))
 
     return result(pointer, types.int64, count), emit
 
 
-@_intrinsic
+@intrinsic
 def store(_: Any, pointer: Any, index: Any, vector: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         start = builder.gep(args[0], [args[1]])
@@ -249,21 +227,21 @@ def store(_: Any, pointer: Any, index: Any, vector: Any) -> Any:
     return types.none(pointer, types.int64, vector), emit
 
 
-@_intrinsic
+@intrinsic
 def prefetch(_: Any, pointer: Any, index: Any) -> Any:
     """Start to bring a value into the cache. Any address is allowed."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         start = builder.bitcast(builder.gep(args[0], [args[1]]), cgutils.voidptr_t)
-        kind = ir.FunctionType(ir.VoidType(), [start.type, _I32, _I32, _I32])
+        kind = ir.FunctionType(ir.VoidType(), [start.type, I32, I32, I32])
         function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        builder.call(function, [start, _I32(0), _I32(3), _I32(1)])
+        builder.call(function, [start, I32(0), I32(3), I32(1)])
         return context.get_dummy_value()
 
     return types.none(pointer, types.int64), emit
 
 
-@_intrinsic
+@intrinsic
 def read_quad(_: Any, pointers: Any, index: Any, wide: Any) -> Any:
     """`read_code` from four pointers, as float lanes."""
 
@@ -271,25 +249,25 @@ def read_quad(_: Any, pointers: Any, index: Any, wide: Any) -> Any:
         def read(kind: Any) -> Any:
             # Loading into the low end of zeroed lanes takes one instruction for each code.
             per_lane = 32 // kind.width
-            vector = _constant(kind, [0] * 4 * per_lane)
+            vector = constant(kind, [0] * 4 * per_lane)
             for i, pointer in enumerate(cgutils.unpack_tuple(builder, args[0])):
                 vector = builder.insert_element(
-                    vector, _load_as(builder, pointer, args[1], kind), _I32(i * per_lane)
+                    vector, load_as(builder, pointer, args[1], kind), I32(i * per_lane)
                 )
-            return builder.bitcast(vector, ir.VectorType(_I32, 4))
+            return builder.bitcast(vector, ir.VectorType(I32, 4))
 
-        return builder.sitofp(_by_width(builder, args[2], read), ir.VectorType(_F32, 4))
+        return builder.sitofp(_by_width(builder, args[2], read), ir.VectorType(F32, 4))
 
     return Lanes(types.float32, 4)(pointers, types.int64, types.boolean), emit
 
 
-@_intrinsic
+@intrinsic
 def read_code(_: Any, pointer: Any, index: Any, wide: Any) -> Any:
     """The uint16 (if `wide`) or uint8 at a byte index. LLVM moves the test out of loops."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         return _by_width(
-            builder, args[2], lambda kind: builder.zext(_load_as(builder, args[0], args[1], kind), _I64)
+            builder, args[2], lambda kind: builder.zext(load_as(builder, args[0], args[1], kind), I64)
         )
 
     return types.int64(pointer, types.int64, types.boolean), emit

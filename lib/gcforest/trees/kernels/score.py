@@ -52,23 +52,41 @@ def x_log2_x(x: Any) -> Any:
 
 
 @inlined
-def _gini_gains(search: Any, n_runs: int, thresholds: Any) -> Any:
+def no_classes(like: Any) -> Any:
+    """The sums that `add_class` starts from."""
+    zero = full_like(like, 0)
+    return zero, zero, _ZERO, zero, zero, _ZERO
+
+
+@inlined
+def add_class(sums: Any, part: Any, total: Any) -> Any:
+    """Count in a class that weighs `total`, of which `part` lies on the left of each cut."""
+    left, right, weight, left_pairs, right_pairs, pairs = sums
+    rest = total - part
+    return (
+        left + part, right + rest, weight + total,
+        left_pairs + left * part, right_pairs + right * rest, pairs + weight * total,
+    )  # fmt: skip
+
+
+@inlined
+def gini_gains(sums: Any) -> Any:
+    """The gain of each cut, and the node's impurity."""
     # Weighted Gini impurity is 2 * (weight of pairs of unlike rows) / weight, a form free of cancellation.
-    left = right = left_pairs = right_pairs = full_like(thresholds, 0)
-    weight = pairs = _ZERO
+    left, right, weight, left_pairs, right_pairs, pairs = sums
+    impurity = (pairs + pairs) / weight
+    return impurity - 2 * (left_pairs / maximum(left, _TINY) + right_pairs / maximum(right, _TINY)), impurity
+
+
+@inlined
+def _gini_gains(search: Any, n_runs: int, thresholds: Any) -> Any:
+    sums = no_classes(thresholds)
     for run in range(n_runs):
         part, total = _sum_left(
             search.values, search.weights, search.runs[run], search.runs[run + 1], thresholds
         )
-        rest = total - part
-        left_pairs, right_pairs, pairs = (
-            left_pairs + left * part,
-            right_pairs + right * rest,
-            pairs + weight * total,
-        )
-        left, right, weight = left + part, right + rest, weight + total
-    impurity = (pairs + pairs) / weight
-    return impurity - 2 * (left_pairs / maximum(left, _TINY) + right_pairs / maximum(right, _TINY)), impurity
+        sums = add_class(sums, part, total)
+    return gini_gains(sums)
 
 
 @helper
@@ -132,6 +150,12 @@ def best_lane(
         count = _count_left(search.values, n_rows, thresholds)
         gains = where((min_leaf <= count) & (count <= n_rows - min_leaf), gains, NO_GAIN)
         gain = greatest(gains)
+    return winner(gains, gain, impurity, to_beat)
+
+
+@inlined
+def winner(gains: Any, gain: Any, impurity: Any, to_beat: Any) -> Any:
+    """The result of `best_lane`, where `gain` is the greatest of `gains`."""
     if gain <= to_beat:
         return gain, -1, False
     return gain, lowest_bit(bits(gain <= gains)), gain >= impurity * np.float32(1 - 1e-6)

@@ -3,23 +3,12 @@
 from collections import namedtuple
 from typing import Any
 
-from .chance import draw
+from .bitsets import as_mask
+from .chance import draw_cuts
 from .compiling import inlined
-from .lanes import (
-    advance,
-    bits,
-    full_like,
-    lane,
-    lowest_bit,
-    maximum,
-    minimum,
-    opaque,
-    quad,
-    ramp,
-    read_quad,
-    store,
-)
-from .score import NO_GAIN, best_lane
+from .lanes import advance, bits, full_like, lane, maximum, minimum, opaque, ramp, read_code, read_quad, store
+from .lottery import feature_lottery
+from .score import best_lane
 
 Search = namedtuple(
     "Search",
@@ -43,11 +32,8 @@ Search = namedtuple(
     ],
 )
 
-# A node whose cuts all break the leaf minimum is given up after this many features that vary.
-_PATIENCE = 8
 # The grid already tries most ways to split this few rows.
 _ZOOM_ROWS = 8
-_UNIT = 1 << 20
 
 
 @inlined
@@ -73,21 +59,33 @@ def _gather(search: Any, n_rows: int, f0: int, f1: int, f2: int, f3: int) -> Any
 
 
 @inlined
-def _draw_features(search: Any, first: int, count: int) -> None:
-    features = search.features
-    for i in range(first, first + count):
-        j = i + draw(search.state, search.n_features - i)
-        features[i], features[j] = features[j], features[i]
+def _try_features(search: Any, node: Any, first: int, count: int, competing: bool, to_beat: Any) -> Any:
+    (n_rows, n_runs, min_leaf), features, last = node, search.features, first + count - 1
+    low, high = _gather(
+        search,
+        n_rows,
+        features[first],
+        features[min(first + 1, last)],
+        features[min(first + 2, last)],
+        features[last],
+    )
+    varying = bits(low < high) & ((1 << count) - 1)
+    if not varying:
+        return varying, to_beat, -1, False, (0, 0, 0)
+    usable = as_mask(varying if competing else varying & -varying, 4)
+    if search.random_cuts:
+        drawn = draw_cuts(search.state, low, high)
+        gain, best, perfect = best_lane(search, n_rows, n_runs, min_leaf, drawn, usable, to_beat)
+        cut = lane(drawn, best & 3)
+    else:
+        grid = low + 0.5 + ramp(64, 4) * ((high - low - 1) * (1 / 15))
+        gain, best, perfect = best_lane(search, n_rows, n_runs, min_leaf, grid, usable, to_beat)
+        cut = lane(grid, best & 63)
+    span = int(cut), int(lane(low, best & 3)), int(lane(high, best & 3)) - 1
+    return varying, gain, best & 3 if best >= 0 else -1, perfect, span
 
 
-@inlined
-def _set_aside(features: Any, first: int, constant_lanes: int, n_constant: int) -> int:
-    while constant_lanes:
-        i = first + lowest_bit(constant_lanes)
-        features[i], features[n_constant] = features[n_constant], features[i]
-        n_constant += 1
-        constant_lanes &= constant_lanes - 1
-    return n_constant
+_best_of_drawn = feature_lottery(_try_features, 4, (0, 0, 0))
 
 
 @inlined
@@ -96,52 +94,9 @@ def find_cut(search: Any, n_rows: int, n_runs: int, min_leaf: int, n_constant: i
 
     Features found constant are handed down only if the searched rows are the `whole` node.
     """
-    features, n_features, state = search.features, search.n_features, search.state
-    # Known constants use up their share of `max_features`, as in scikit-learn, without being drawn.
-    share = search.max_features * (n_features - n_constant) + draw(state, n_features)
-    position, quota_end = n_constant, n_constant + share // n_features
-    best, feature, threshold, perfect, n_varying = NO_GAIN, -1, 0, False, 0
-    lowest = highest = 0
-    while position < n_features and not perfect:
-        in_quota = position < quota_end
-        if not in_quota and (feature >= 0 or n_varying >= _PATIENCE):
-            break
-        first, count = position, min(4, (quota_end if in_quota else n_features) - position)
-        position += count
-        _draw_features(search, first, count)
-        last = position - 1
-        low, high = _gather(
-            search,
-            n_rows,
-            features[first],
-            features[min(first + 1, last)],
-            features[min(first + 2, last)],
-            features[last],
-        )
-        usable = (low < high) & (ramp(4, 1) < count)
-        varying = bits(usable)
-        if varying:
-            if in_quota:
-                n_varying += count
-            else:  # past the quota, features do not compete
-                usable = usable & (ramp(4, 1) <= lowest_bit(varying))
-                n_varying += 1
-            if search.random_cuts:
-                fractions = quad(
-                    draw(state, _UNIT), draw(state, _UNIT), draw(state, _UNIT), draw(state, _UNIT)
-                )
-                drawn = minimum(low + fractions * (1 / _UNIT) * (high - low), high - 1)
-                gain, winner, perfect = best_lane(search, n_rows, n_runs, min_leaf, drawn, usable, best)
-                cut = lane(drawn, winner & 3)
-            else:
-                grid = low + 0.5 + ramp(64, 4) * ((high - low - 1) * (1 / 15))
-                gain, winner, perfect = best_lane(search, n_rows, n_runs, min_leaf, grid, usable, best)
-                cut = lane(grid, winner & 63)
-            if winner >= 0:
-                best, feature, threshold = gain, features[first + (winner & 3)], int(cut)
-                lowest, highest = int(lane(low, winner & 3)), int(lane(high, winner & 3)) - 1
-        if whole:
-            n_constant = _set_aside(features, first, ~varying & ((1 << count) - 1), n_constant)
+    feature, (threshold, lowest, highest), best, perfect, n_constant = _best_of_drawn(
+        search, (n_rows, n_runs, min_leaf), n_constant, whole
+    )
     if highest - lowest > 15 and n_rows > _ZOOM_ROWS and not (perfect or search.random_cuts):
         threshold, best = _zoom(search, n_rows, n_runs, min_leaf, feature, threshold, best, lowest, highest)
     return feature, threshold, best, n_constant
@@ -171,3 +126,12 @@ def _zoom(
             best, threshold = gain, int(lane(grid, winner))
         step = (end - start + 62) // 63
     return threshold, best
+
+
+@inlined
+def smaller_side(search: Any, n_rows: int, feature: int, threshold: int) -> int:
+    """How many of the searched rows lie on the smaller side of a cut."""
+    column, n_left = advance(search.codes, search.offsets[feature]), 0
+    for i in range(n_rows):
+        n_left += read_code(column, search.bases[i], search.wide) <= threshold
+    return min(n_left, n_rows - n_left)
