@@ -198,16 +198,17 @@ class Windows(Rows):
     def has_missing(self) -> bool:
         return _has_missing(self.images)
 
-    def _pixels(self, samples: slice, columns: Any = slice(None)) -> np.ndarray:
-        pixels = self.shape.pad(self.images[samples]).transpose(0, 2, 3, 1)
-        return pixels[:, :, columns].reshape(-1, self.images.shape[1])
+    def _pixels(self, samples: slice) -> np.ndarray:
+        """(samples, height, width, channels), with the padding."""
+        return self.shape.pad(self.images[samples]).transpose(0, 2, 3, 1)
 
     @cached_property
     def binnings(self) -> Binnings:
         # One set of bins for each channel, since a feature of a window visits every position.
         step = min(-(-self.images.size // _CHUNK_VALUES), self.n_samples)
         max_bins = NARROW_BINS if step == 1 and self.images.dtype != np.uint8 else _BYTE_BINS
-        return (fit_binning(self._pixels(slice(None, None, step)), max_bins),)
+        pixels = self._pixels(slice(None, None, step))
+        return (fit_binning(pixels.reshape(-1, pixels.shape[3]), max_bins),)
 
     @cached_property
     def sources(self) -> np.ndarray:
@@ -222,7 +223,9 @@ class Windows(Rows):
         order = np.argsort(np.arange(sample_shape[1]) % self.shape.dilation[1], kind="stable")
         data = np.empty((self.n_samples, *sample_shape), binning.dtype)
         for chunk in chunks(self.n_samples, _CHUNK_VALUES // data[0].size):
-            binning.encode(self._pixels(chunk, order), out=data[chunk].reshape(-1, binning.width))
+            pixels = self._pixels(chunk)
+            pixels = pixels.take(order, axis=2) if self.shape.dilation[1] > 1 else pixels
+            binning.encode(pixels.reshape(-1, pixels.shape[3]), out=data[chunk].reshape(-1, binning.width))
         places = np.empty((1, *sample_shape), np.int64)
         places[:, :, order] = np.arange(places.size).reshape(sample_shape)
         places = self._view(places.transpose(0, 3, 1, 2))[0]

@@ -48,7 +48,8 @@ def edge_maps(
 ) -> np.ndarray:
     """Edge strength in each of `directions`, blurred by a Gaussian of `blur` pixels, at every `stride`."""
     down, across = (_blur_matrix(length, blur, stride) for length in images.shape[2:])
-    maps = np.empty((len(images), directions, len(down), len(across)), np.uint8)
+    # In memory the directions go last, as the trees read them.
+    maps = np.empty((len(images), len(down), len(across), directions), np.uint8).transpose(0, 3, 1, 2)
 
     def fill(chunk: slice) -> None:
         pixels = images[chunk].astype(np.float64)
