@@ -5,6 +5,7 @@ from sklearn.datasets import load_digits, load_iris
 from gcforest.estimators import get_estimator_kfold
 from gcforest.estimators.member_types import BUILT_IN
 from gcforest.estimators.native_forest import NativeForest
+from gcforest.trees.layout import FEATURE_MASK
 
 
 @pytest.mark.parametrize("kind", BUILT_IN)
@@ -36,3 +37,14 @@ def test_options_mean_the_same_under_both_engines(kind, args):
         confidence[engine] = member.fit_transform(X, y, y)[0][np.arange(len(y)), y].mean()
         assert isinstance(member.estimator1d[0], NativeForest) == (engine == "native")
     assert confidence["native"] == pytest.approx(confidence["sklearn"], abs=0.035)
+
+
+@pytest.mark.parametrize("kind", ["RandomForestClassifier", "ExtraTreesClassifier"])
+def test_a_missing_value_does_not_make_its_column_more_likely_to_be_tried(kind):
+    X = np.random.default_rng(0).normal(size=(100, 4))
+    X[0, 0] = np.nan
+    y, args = np.arange(100) % 2, {"n_estimators": 1000, "max_depth": 1, "max_features": 1}
+    member = get_estimator_kfold("member", 1, kind, args, 0, "native")
+    member.fit_transform(X, y, y)
+    trees = member.estimator1d[0].trees
+    assert np.isin(trees.nodes[trees.roots] & FEATURE_MASK, [0, 4]).mean() == pytest.approx(0.25, abs=0.05)

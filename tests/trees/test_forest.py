@@ -10,6 +10,7 @@ from gcforest.trees import forest
 from gcforest.trees.binning import fit_binning
 from gcforest.trees.coded import CodedRows
 from gcforest.trees.forest import TreeSettings, check_trees, predict_out_of_bag, predict_trees
+from gcforest.trees.layout import FEATURE_MASK
 
 
 def codes(*shape, dtype=np.uint8):
@@ -218,3 +219,25 @@ def test_bad_prediction_input_is_refused(engine):
         predict_trees(trees, rows, np.array([3]))
     with pytest.raises(ValueError, match="a seed for each"):
         predict_out_of_bag(trees, rows, np.arange(3), [0, 1], slice(None))
+
+
+def cut_features(trees):
+    return np.bincount(trees.nodes[trees.roots] & FEATURE_MASK, minlength=len(trees.importances))
+
+
+@pytest.mark.parametrize("criterion", ["gini", "entropy"])
+@pytest.mark.parametrize("cuts", ["best", "random"])
+def test_twins_share_one_chance_of_being_drawn(engine, cuts, criterion):
+    settings = {"cuts": cuts, "criterion": criterion, "max_features": 1, "max_depth": 1, "twins": ((0, 2),)}
+    counts = cut_features(engine.grow(codes(50, 3), labels(50), range(2000), **settings))
+    assert counts[1] == pytest.approx(1000, abs=70)
+    if cuts == "random":
+        assert counts[0] == pytest.approx(500, abs=70)
+
+
+@pytest.mark.parametrize("better", [1, 2])
+def test_a_best_cut_tries_both_twins(engine, better):
+    x = codes(200, 3)
+    x[:, 0] = 0
+    trees = engine.grow(x, x[:, better] // 128, range(20), max_features=1, twins=((1, 2),))
+    assert cut_features(trees)[better] == 20 and len(trees.nodes) == 3 * 20

@@ -147,19 +147,24 @@ def _settings(options: Mapping[str, Any], rows: Rows, n_rows: int) -> TreeSettin
     def row_count(limit: Any) -> int:
         return int(limit) if isinstance(limit, Integral) else math.ceil(limit * n_rows)
 
-    tries = _feature_count(options["max_features"], rows.n_features)
-    if tries > 1:  # a column with missing values is coded twice, and both codes deserve a try
-        tries = round(tries * len(rows.sources) / rows.n_features)
     return TreeSettings(
         cuts=options["cuts"],
         criterion=_CRITERIA[options["criterion"]],  # type: ignore[arg-type]
-        max_features=tries,
+        max_features=_feature_count(options["max_features"], rows.n_features),
         max_depth=options["max_depth"],
         min_samples_split=max(2, row_count(options["min_samples_split"])),
         min_samples_leaf=row_count(options["min_samples_leaf"]),
         bootstrap=bool(options["bootstrap"]),
         max_rows=options.get("max_rows"),
+        twins=_twins(rows.sources),
     )
+
+
+def _twins(sources: np.ndarray) -> tuple[tuple[int, int], ...]:
+    """The pairs of coded features that come from one column with missing values."""
+    order = np.argsort(sources, kind="stable")
+    repeats = np.flatnonzero(np.diff(sources[order]) == 0)
+    return tuple(zip(order[repeats].tolist(), order[repeats + 1].tolist(), strict=True))
 
 
 def _feature_count(max_features: Any, n_features: int) -> int:

@@ -45,6 +45,9 @@ class TreeSettings:
     bootstrap: bool = False
     max_rows: int | None = None  # rows or windows that one tree learns from
     search_rows: int = 4096  # a large node looks for its cut on a sample of at most about this many rows
+    twins: tuple[
+        tuple[int, int], ...
+    ] = ()  # pairs of features drawn as one: best cuts try both, random cuts either
 
     def __post_init__(self) -> None:
         for name, choices in (("cuts", ("best", "random")), ("criterion", tuple(CRITERIA))):
@@ -91,6 +94,8 @@ def grow_trees(
     weights = np.full(len(samples), np.maximum(weights, _LEAST_WEIGHT), np.float32)
 
     n_trees, n_slots, n_features = len(seeds), len(samples), len(rows.offsets)
+    twin_of = _twin_of(n_features, settings.twins)
+    n_drawn = n_features - len(settings.twins)
     if rows.data.nbytes.bit_length() + n_slots.bit_length() > 63:
         raise ValueError(
             f"{n_slots} samples in {rows.data.nbytes} bytes are too many for one forest; use fewer."
@@ -106,7 +111,8 @@ def grow_trees(
     limits = (
         CRITERIA[settings.criterion],
         settings.cuts == "random",
-        min(settings.max_features, n_features),
+        twin_of,
+        min(settings.max_features, n_drawn),
         max_depth,
         max(settings.min_samples_split, 2 * min_leaf),
         min_leaf,
@@ -116,7 +122,7 @@ def grow_trees(
     )
     slots = (samples, labels, targets.ravel(), weights, n_slots.bit_length(), n_outputs)
     scratch = (
-        *_growing_scratch(n_slots, n_rows, n_features, n_outputs, regression, max_depth + most_in_panel),
+        *_growing_scratch(n_slots, n_rows, n_drawn, n_outputs, regression, max_depth + most_in_panel),
         panel_arguments(rows, most_in_panel),
     )
 
@@ -204,6 +210,17 @@ def _sorted_slots(
         order = np.argsort(labels, kind="stable")  # a radix sort
         samples, labels = samples[order], labels[order].astype(np.int32)
     return samples, labels, targets, np.ones(1) if weights is None else weights[samples].astype(float)
+
+
+def _twin_of(n_features: int, twins: tuple[tuple[int, int], ...]) -> np.ndarray:
+    """Each feature's twin, or itself."""
+    twin_of = np.arange(n_features, dtype=np.int32)
+    if twins:
+        pairs = checked_indices(np.ravel(twins), n_features, "twins").reshape(-1, 2)
+        if len(np.unique(pairs)) < pairs.size:
+            raise ValueError(f"A feature can have only one twin, got {twins}.")
+        twin_of[pairs] = pairs[:, ::-1]
+    return twin_of
 
 
 def _near_one(values: np.ndarray) -> tuple[np.ndarray, int]:

@@ -9,6 +9,7 @@ from ..layout import MAX_TREE_NODES, SQUARED_ERROR, STACK_FIELDS, TILE_ROWS
 from .chance import mix
 from .compiling import helper, inlined, kernel, reads, writes
 from .lanes import address, advance
+from .lottery import reset_features
 from .nodes import Growth, may_split, peek, push, rows_at, set_leaf, set_split, store_leaf
 from .panel import PANEL_ARGUMENTS, admit, make_panel
 from .panel_grow import grow_panel
@@ -98,7 +99,7 @@ def _grow_tree(search: Any, slots: Any, growth: Any, panel: Any, n_rows: int, ro
 @kernel(
     *(reads(uint8), boolean, int64, reads(int64), reads(int64)),
     *(reads(int64), reads(int32), reads(float64), reads(float32), int64, int64),
-    *(int64, boolean, int64, int64, int64, int64, boolean, int64, int64, reads(int64)),
+    *(int64, boolean, reads(int32), int64, int64, int64, int64, boolean, int64, int64, reads(int64)),
     *(writes(uint64), writes(int32), writes(float32), writes(int64, 2), writes(int64), writes(int64)),
     *(writes(float32, 2), writes(float32), writes(float32), writes(float64), writes(int64), PANEL_ARGUMENTS),
     *(writes(int64), writes(float64), writes(float32), int64, writes(int64), writes(uint8), writes(float64)),
@@ -106,8 +107,8 @@ def _grow_tree(search: Any, slots: Any, growth: Any, panel: Any, n_rows: int, ro
 def grow_batch(
     codes: Any, wide: bool, sample_bytes: int, positions: Any, offsets: Any,
     samples: Any, labels: Any, targets: Any, given_weights: Any, slot_bits: int, n_outputs: int,
-    criterion: int, random_cuts: bool, max_features: int, max_depth: int, min_split: int, min_leaf: int,
-    bootstrap: bool, max_rows: int, search_rows: int, seeds: Any,
+    criterion: int, random_cuts: bool, twin_of: Any, max_features: int, max_depth: int,
+    min_split: int, min_leaf: int, bootstrap: bool, max_rows: int, search_rows: int, seeds: Any,
     state: Any, features: Any, slot_weights: Any, row_lists: Any, bag: Any, stack: Any,
     values: Any, weights: Any, residuals: Any, sums: Any, filled: Any, panel_arguments: Any,
     nodes: Any, means: Any, shares: Any, leaf_room: int, roots: Any, bag_draws: Any, importances: Any,
@@ -118,8 +119,10 @@ def grow_batch(
         address(samples), address(labels), address(targets), address(given_weights), address(slot_weights),
     )  # fmt: skip
     rows, length = address(row_lists), row_lists.shape[1]
+    tries_twins = len(features) < len(twin_of) and not random_cuts
     search = Search(
-        address(codes), wide, address(offsets), address(features), len(offsets), n_outputs,
+        address(codes), wide, address(offsets), address(twin_of), tries_twins,
+        address(features), len(features), n_outputs,
         criterion, random_cuts, max_features, address(state),
         advance(rows, 2 * length), address(weights), advance(rows, 3 * length),
         advance(address(residuals), 1), address(residuals), address(values),
@@ -137,8 +140,7 @@ def grow_batch(
             return -1, filled[1]
         roots[tree], filled[0], filled[2] = root, root + 1, min(len(nodes), root + MAX_TREE_NODES)
         state[0] = mix(seeds[tree], 0)
-        for feature in range(len(features)):
-            features[feature] = feature
+        reset_features(search, len(twin_of))
         bag_size, bag_draws[tree] = fill_bag(slots, address(bag), seeds[tree], bootstrap)
         n_rows = fill_rows(
             slots, address(bag), bag_size, sample_bytes, positions, max_rows, search.state, rows

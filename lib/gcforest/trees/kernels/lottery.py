@@ -12,11 +12,23 @@ _PATIENCE = 8
 
 
 @inlined
+def reset_features(search: Any, n_coded: int) -> None:
+    """List the features to draw from, with one of each pair of twins."""
+    count = 0
+    for feature in range(n_coded):
+        twin = search.twin_of[feature]
+        if feature <= twin:
+            search.features[count] = twin if feature < twin and draw(search.state, 2) else feature
+            count += 1
+
+
+@inlined
 def _draw_features(search: Any, first: int, end: int) -> None:
     features = search.features
     while first < end:
         other = first + draw(search.state, search.n_features - first)
-        features[first], features[other] = features[other], features[first]
+        # Twins take turns.
+        features[other], features[first] = features[first], search.twin_of[features[other]]
         first = opaque(first + 1)
 
 
@@ -35,7 +47,7 @@ def feature_lottery(try_features: Any, most_at_once: int, no_cut: Any) -> Any:
 
     `try_features(search, node, first, count, competing, to_beat)` scores `count` of `search.features` from
     `first` on, or only the first that varies unless they are `competing`. It returns a bit for each one that
-    varies, the best gain, its place among them or -1, whether it leaves both sides pure, and its cut.
+    varies, the best gain, its feature or -1, whether it leaves both sides pure, and its cut.
     """
 
     @inlined
@@ -53,11 +65,11 @@ def feature_lottery(try_features: Any, most_at_once: int, no_cut: Any) -> Any:
             position = min(first + most_at_once, quota_end) if in_quota else min(first + 4, n_features)
             count = position - first
             _draw_features(search, first, position)
-            varying, gain, place, perfect, its_cut = try_features(search, node, first, count, in_quota, best)
+            varying, gain, winner, perfect, its_cut = try_features(search, node, first, count, in_quota, best)
             if varying:
                 n_varying += count if in_quota else 1
-            if place >= 0:
-                best, feature, cut = gain, features[first + place], its_cut
+            if winner >= 0:
+                best, feature, cut = gain, winner, its_cut
             if whole:
                 n_constant = _set_aside(features, first, ~varying & ((1 << count) - 1), n_constant)
         return feature, cut, best, perfect, n_constant

@@ -116,7 +116,9 @@ def _try_features(search: Any, node: Any, first: int, count: int, competing: boo
         gain, best, perfect = _best_lane(panel, start, end, min_leaf, usable, to_beat, 4)
     else:
         gain, best, perfect = _best_lane(panel, start, end, min_leaf, usable, to_beat, PANEL_LANES)
-    return varying, gain, best, perfect, int(panel.thresholds[best]) if best >= 0 else 0
+    if best < 0:
+        return varying, gain, -1, False, 0
+    return varying, gain, features[best], perfect, int(panel.thresholds[best])
 
 
 find_panel_cut = feature_lottery(_try_features, PANEL_LANES, 0)

@@ -16,6 +16,8 @@ Search = namedtuple(
         "codes",  # the coded data, as bytes
         "wide",  # whether a code has two bytes
         "offsets",  # of each feature, in bytes
+        "twin_of",  # each feature's twin, or itself
+        "tries_twins",
         "features",  # a permutation that starts with the features known to be constant in the node
         "n_features",
         "n_outputs",
@@ -60,29 +62,33 @@ def _gather(search: Any, n_rows: int, f0: int, f1: int, f2: int, f3: int) -> Any
 
 @inlined
 def _try_features(search: Any, node: Any, first: int, count: int, competing: bool, to_beat: Any) -> Any:
-    (n_rows, n_runs, min_leaf), features, last = node, search.features, first + count - 1
-    low, high = _gather(
-        search,
-        n_rows,
-        features[first],
-        features[min(first + 1, last)],
-        features[min(first + 2, last)],
-        features[last],
-    )
-    varying = bits(low < high) & ((1 << count) - 1)
-    if not varying:
-        return varying, to_beat, -1, False, (0, 0, 0)
-    usable = as_mask(varying if competing else varying & -varying, 4)
-    if search.random_cuts:
-        drawn = draw_cuts(search.state, low, high)
-        gain, best, perfect = best_lane(search, n_rows, n_runs, min_leaf, drawn, usable, to_beat)
-        cut = lane(drawn, best & 3)
-    else:
-        grid = low + 0.5 + ramp(64, 4) * ((high - low - 1) * (1 / 15))
-        gain, best, perfect = best_lane(search, n_rows, n_runs, min_leaf, grid, usable, to_beat)
-        cut = lane(grid, best & 63)
-    span = int(cut), int(lane(low, best & 3)), int(lane(high, best & 3)) - 1
-    return varying, gain, best & 3 if best >= 0 else -1, perfect, span
+    (n_rows, n_runs, min_leaf), drawn, last = node, advance(search.features, first), count - 1
+    a, b, c, d = drawn[0], drawn[min(1, last)], drawn[min(2, last)], drawn[last]
+    varying, feature, perfect, cut, twin_of, twins_turn = 0, -1, False, (0, 0, 0), search.twin_of, False
+    while True:
+        low, high = _gather(search, n_rows, a, b, c, d)
+        varying = bits(low < high) & ((1 << count) - 1)
+        if not varying:
+            break
+        usable = as_mask(varying if competing else varying & -varying, 4)
+        if search.random_cuts:
+            cuts = draw_cuts(search.state, low, high)
+            gain, best, pure = best_lane(search, n_rows, n_runs, min_leaf, cuts, usable, to_beat)
+            threshold = lane(cuts, best & 3)
+        else:
+            grid = low + 0.5 + ramp(64, 4) * ((high - low - 1) * (1 / 15))
+            gain, best, pure = best_lane(search, n_rows, n_runs, min_leaf, grid, usable, to_beat)
+            threshold = lane(grid, best & 63)
+        if best >= 0:
+            to_beat, feature, perfect = gain, drawn[best & 3], pure
+            feature = twin_of[feature] if twins_turn else feature
+            cut = int(threshold), int(lane(low, best & 3)), int(lane(high, best & 3)) - 1
+        if not search.tries_twins or twins_turn or perfect:
+            break
+        if (twin_of[a], twin_of[b], twin_of[c], twin_of[d]) == (a, b, c, d):
+            break
+        a, b, c, d, twins_turn = twin_of[a], twin_of[b], twin_of[c], twin_of[d], True
+    return varying, to_beat, feature, perfect, cut
 
 
 _best_of_drawn = feature_lottery(_try_features, 4, (0, 0, 0))
