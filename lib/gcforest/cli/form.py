@@ -16,6 +16,7 @@ class Form:
     task: str
     schema: Schema | None = None
     columns: list[str] = field(default_factory=list)  # all of the training file's, in order
+    from_python: bool = False
 
 
 @dataclass(frozen=True)

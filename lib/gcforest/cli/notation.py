@@ -1,4 +1,4 @@
-"""How people write numbers, dates and booleans.
+"""How people write numbers, dates, durations and booleans.
 
 Each `read_*` function takes strings and returns their values as floats (NaN where a string is no such value)
 under every convention that could be meant, such as `{".": ..., ",": ...}` for the decimal mark.
@@ -34,12 +34,13 @@ _FIXED_ORDERS = {
     "dmy": re.compile(rf"(\d\d?)[- ]{_MONTH},?[- ](\d{{4}}|\d\d){_TIME}"),
     "mdy": re.compile(rf"{_MONTH} (\d\d?),? (\d{{4}}|\d\d){_TIME}"),
 }
-_BOOLEANS = {"true": 1.0, "yes": 1.0, "false": 0.0, "no": 0.0}
+_DURATION = re.compile(r"(?:(-?\d+) days?,? ?)?(?:([-+]?)(\d+):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))?)?")
+BOOLEANS = {"true": 1, "yes": 1, "false": 0, "no": 0}
 
 
 def read_booleans(texts: list[str]) -> Readings:
     """True and yes are 1, false and no are 0, in any letter case."""
-    return {"": np.array([_BOOLEANS.get(text.casefold(), np.nan) for text in texts])}
+    return {"": np.array([BOOLEANS.get(text.casefold(), np.nan) for text in texts], float)}
 
 
 def read_numbers(texts: list[str]) -> Readings:
@@ -69,6 +70,20 @@ def _number(text: str, mark: str) -> float:
     for group in (" ", "'", "’", "," if mark == "." else "."):
         text = text.replace(group, "")
     return float(text.replace(",", ".")) / divisor
+
+
+def read_durations(texts: list[str]) -> Readings:
+    """Seconds, from `2 days`, `2 days 08:30:00` or `8:30`. A time of day counts from midnight."""
+    return {"": np.array([_seconds(text) for text in texts])}
+
+
+def _seconds(text: str) -> float:
+    # pandas would take a bare number for nanoseconds, and cannot read 8:30.
+    if not text or not (match := _DURATION.fullmatch(text)):
+        return np.nan
+    days, hours, minutes, seconds = (float(part or 0) for part in match.group(1, 3, 4, 5))
+    clock = hours * 3600 + minutes * 60 + seconds
+    return days * 86_400 + (-clock if match[2] == "-" else clock)
 
 
 def read_dates(texts: list[str], orders: tuple[str, ...]) -> Readings:

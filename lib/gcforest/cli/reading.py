@@ -4,6 +4,7 @@ A blank cell is "". The index counts the table's rows from 1, for messages.
 """
 
 import glob
+import json
 import os
 import re
 import tempfile
@@ -26,6 +27,7 @@ _CELLS_PER_CHUNK = 500_000
 _ROWS_PER_CHUNK = 8192
 _HEAD_ROWS = 200
 _SPARE_COLUMNS = 16
+_TICKS_A_SECOND = {f"timedelta64[{unit}]": 1000**i for i, unit in enumerate(("s", "ms", "us", "ns"))}
 # Fixed, because DuckDB would otherwise take rows that start with # for comments, and apostrophes for quotes.
 _DIALECT = """quote='"', escape='"', comment='', header=false"""
 # After an unclosed quote DuckDB can drop the rest of a file without an error. Then this line never arrives.
@@ -33,10 +35,13 @@ _LAST_LINE = "\N{SYMBOL FOR END OF TRANSMISSION}" * 3
 _FIELD_BETWEEN_BLANKS = re.compile(r'"(?:[^"]|"")*"|\S+')
 
 
-def iter_cells(path: FilePath, options: ReadOptions, chunk_rows: int | None = None) -> Iterator[pd.DataFrame]:
+def iter_cells(
+    path: FilePath, options: ReadOptions, chunk_rows: int | None = None, in_seconds: bool = False
+) -> Iterator[pd.DataFrame]:
     """Yield a file's cells in order, `chunk_rows` rows at a time (by default, a few thousand).
 
     Title rows above the header and empty rows are left out. A file with no other rows is a ValueError.
+    Parquet holds a duration as a count of some unit; `in_seconds` converts those that pandas wrote.
     """
     file = Path(path)
     offline = {"autoinstall_known_extensions": False, "autoload_known_extensions": False}
@@ -47,7 +52,7 @@ def iter_cells(path: FilePath, options: ReadOptions, chunk_rows: int | None = No
         try:
             database.execute("SET enable_progress_bar = false")
             if is_parquet(file):
-                names, rows = _parquet_rows(database, file)
+                names, rows = _parquet_rows(database, file, in_seconds)
             else:
                 copy = Path(folder, "table.csv")
                 names, rows = _find_table(_csv_rows(database, file, copy, options), options.header)
@@ -72,9 +77,9 @@ def is_parquet(path: FilePath) -> bool:
     return Path(path).suffix.lower() in (".parquet", ".pq")
 
 
-def read_cells(path: FilePath, options: ReadOptions) -> pd.DataFrame:
+def read_cells(path: FilePath, options: ReadOptions, in_seconds: bool = False) -> pd.DataFrame:
     """All of a file's cells at once."""
-    return pd.concat(iter_cells(path, options))
+    return pd.concat(iter_cells(path, options, in_seconds=in_seconds))
 
 
 def find_column(names: Iterable[str], wanted: str) -> str:
@@ -127,11 +132,34 @@ def _fetch(result: duckdb.DuckDBPyConnection) -> Iterator[tuple[str | None, ...]
         yield from rows
 
 
-def _parquet_rows(database: duckdb.DuckDBPyConnection, file: Path) -> tuple[Row, Iterator[Row]]:
+def _parquet_rows(
+    database: duckdb.DuckDBPyConnection, file: Path, in_seconds: bool
+) -> tuple[Row, Iterator[Row]]:
+    ticks = _ticks_a_second(database, file) if in_seconds else {}
     query = "SELECT COLUMNS(*)::VARCHAR FROM read_parquet(?, hive_partitioning=false)"
     result = database.execute(query, [_literal(file)])
     names = [column[0] for column in result.description]
-    return names, ([(cell or "").strip() for cell in row] for row in _fetch(result))
+    divisors = [ticks.get(name) for name in names]
+    return names, (
+        [
+            str(int(cell) / divisor) if divisor and cell else (cell or "").strip()
+            for cell, divisor in zip(row, divisors, strict=True)
+        ]
+        for row in _fetch(result)
+    )
+
+
+def _ticks_a_second(database: duckdb.DuckDBPyConnection, file: Path) -> dict[str, int]:
+    """For each column that DuckDB reads as whole numbers, but that pandas has noted as durations."""
+    notes = "SELECT decode(value) FROM parquet_kv_metadata(?) WHERE key = 'pandas'"
+    ticks = {
+        column["field_name"]: _TICKS_A_SECOND[column["numpy_type"]]
+        for (note,) in database.execute(notes, [_literal(file)]).fetchall()
+        for column in json.loads(note)["columns"]
+        if column["numpy_type"] in _TICKS_A_SECOND
+    }
+    types = database.execute("DESCRIBE FROM read_parquet(?)", [_literal(file)]).fetchall()
+    return {name: ticks[name] for name, kind, *_ in types if name in ticks and kind == "BIGINT"}
 
 
 def _csv_rows(

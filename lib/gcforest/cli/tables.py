@@ -9,7 +9,8 @@ from typing import Any
 
 import pandas as pd
 
-from gcforest.cli.column_types import TypedReader, as_model_input, warn_of_near_twins
+from gcforest.cli.cells import warn_of_near_twins
+from gcforest.cli.column_types import TypedReader, as_model_input
 from gcforest.cli.form import Form, Labelled
 from gcforest.cli.options import CLASSIFICATION, ReadOptions
 from gcforest.cli.reading import FilePath, find_column, find_columns, is_parquet, iter_cells, read_cells
@@ -50,7 +51,7 @@ def read_for_evaluation(
     path: FilePath, form: Form, options: ReadOptions = _DEFAULTS, classes: Iterable[str] = ()
 ) -> Labelled:
     """Read a whole file as in training. Labels are spelled like the model's `classes`."""
-    cells = read_cells(path, options)
+    cells = read_cells(path, options, in_seconds=form.from_python)
     if not options.header and not is_parquet(path):
         cells = _named_by_position(cells, form, with_target=True)
     cells, target, left_out = _rows_with_target(cells, form.target, options)
@@ -71,7 +72,7 @@ def read_for_prediction(
     Every row comes back, in order. Columns are matched by name, and others are ignored.
     """
     reader = TypedReader(options)
-    for cells in iter_cells(path, options, chunk_rows):
+    for cells in iter_cells(path, options, chunk_rows, in_seconds=form.from_python):
         if not options.header and not is_parquet(path):
             cells = _named_by_position(cells, form, with_target=False)
         kept = cells[find_columns(cells.columns, keep)]

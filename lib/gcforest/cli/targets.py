@@ -7,7 +7,8 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from gcforest.cli.column_types import Column, TypedReader, respell
+from gcforest.cli.cells import Column, respell
+from gcforest.cli.column_types import TypedReader
 from gcforest.cli.options import CLASSIFICATION, REGRESSION, ReadOptions
 
 _FEW_CLASSES = 20

@@ -7,8 +7,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from pydantic import TypeAdapter, ValidationError
+from sklearn.pipeline import Pipeline
 
 import gcforest
+from gcforest.cli.categories import kind_of
+from gcforest.cli.cells import warn_of_spacing_twins
 from gcforest.cli.form import Form
 from gcforest.cli.options import CLASSIFICATION, MISSING, REGRESSION, ReadOptions
 from gcforest.storage import read_metadata
@@ -106,9 +109,18 @@ def _form_of(model: Any) -> Form:
         raise ValueError(f"The model is a {type(model).__name__}, which cannot predict.")
     task = CLASSIFICATION if hasattr(model, "predict_proba") else REGRESSION
     names = list(getattr(model, "feature_names_in_", ()))
-    columns = getattr(getattr(model, "layout_", None), "columns", None) or [Column("number")] * len(names)
-    schema = [
-        {"name": name, "type": _TYPE_OF_KIND.get(column.kind, "number"), "values": column.categories}
-        for name, column in zip(names, columns, strict=False)
-    ]
-    return Form("prediction", task, schema or None, names)
+    reader = model[0] if isinstance(model, Pipeline) else model
+    columns = getattr(getattr(reader, "layout_", None), "columns", None) or [Column("number")] * len(names)
+    schema = [_entry_of(name, column) for name, column in zip(names, columns, strict=False)]
+    return Form("prediction", task, schema or None, names, from_python=True)
+
+
+def _entry_of(name: str, column: Column) -> dict[str, Any]:
+    warn_of_spacing_twins(name, column.categories)
+    plain = "duration" if column.content.startswith("timedelta") else "number"
+    return {
+        "name": name,
+        "type": _TYPE_OF_KIND.get(column.kind, plain),
+        "values": column.categories,
+        "stand_for": None if column.content == "string" else kind_of(column.categories),
+    }

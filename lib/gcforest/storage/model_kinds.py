@@ -124,7 +124,7 @@ _DEEP_FOREST = _ESTIMATOR | {
 KINDS = [
     *MEMBER_KINDS,
     Kind("input_layout", InputLayout, {"shapes": Many(_SHAPE, 1), "columns": Many(_NAMES | None, 1)}),
-    Kind("column", Column, {"kind": str, "categories": _NAMES, "features": MATRIX}),
+    Kind("column", Column, {"kind": str, "categories": _NAMES, "features": MATRIX, "content": str}),
     Kind(
         "table_layout",
         TableLayout,

@@ -38,12 +38,14 @@ _OTHER_SPELLING = {"True": "1", "False": "0", "1": "True", "0": "False"}
 class Column:
     """`kind` is "number", "numeral" (text that spells numbers), "date", "category" or "ignored".
 
-    `features` has a row for each of the `categories`, and a last one for any other value.
+    `features` has a row for each of the `categories`, and a last one for any other value. `content` is what
+    the training values were, in the words of pandas' `infer_dtype`, or "" if that is not known.
     """
 
     kind: str
     categories: list[str] = field(default_factory=list)
     features: np.ndarray = field(default_factory=lambda: np.empty((1, 0)))
+    content: str = ""
 
     @property
     def width(self) -> int:
@@ -69,12 +71,14 @@ class Column:
 
 def fit_column(values: pd.Series, target: Target, seed: int) -> tuple[Column, np.ndarray]:
     """How to read a column, and its training features."""
-    column = Column(_kind(values))
+    is_categorical = isinstance(values.dtype, pd.CategoricalDtype)
+    content = types.infer_dtype(values.cat.categories if is_categorical else values.dropna())
+    column = Column(_kind(values, content), content=content)
     if column.kind == "category":
         codes, keys = _keys(values)
         kept, features, held_out = fit_categories(codes, target, seed)
         if len(kept):
-            return Column("category", keys[kept].tolist(), features), held_out
+            return Column("category", keys[kept].tolist(), features, content), held_out
         column = Column("ignored")
     return column, column.encode(values)
 
@@ -96,13 +100,12 @@ def numbers_the_rows(values: pd.Series) -> bool:
     return bool((numbers % 1 == 0).all() and (_ID_NAME.search(str(values.name)) or np.ptp(numbers) < room))
 
 
-def _kind(values: pd.Series) -> str:
+def _kind(values: pd.Series, content: str) -> str:
     present = values.dropna()
     if present.empty:
         return "ignored"
     if isinstance(values.dtype, pd.CategoricalDtype):
         return "category"
-    content = types.infer_dtype(present)
     if content in _DATE_CONTENTS:
         return "date"
     if content in _NUMBER_CONTENTS:

@@ -9,7 +9,7 @@ import numpy as np
 from sklearn import metrics
 
 from gcforest.cli import arrays, tables
-from gcforest.cli.column_types import respell
+from gcforest.cli.cells import respell
 from gcforest.cli.form import Labelled
 from gcforest.cli.options import CLASSIFICATION
 from gcforest.cli.outputs import Plot, print_report
