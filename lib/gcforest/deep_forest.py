@@ -150,6 +150,8 @@ class DeepForestClassifier(BaseDeepForestClassifier, _SelfTuning):
         One seed gives one model, with any `n_jobs`.
     verbose : int, optional
         By default a long fit shows a progress bar in a terminal or notebook. 0 is silent; 1 adds lines.
+    checkpoint_dir : path, optional
+        A folder from which a killed fit resumes: see docs/model-files.md.
     levels_dir : path, optional
         A folder in which finished levels wait, in place of memory: see docs/scaling.md.
 
