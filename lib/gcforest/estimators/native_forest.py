@@ -180,10 +180,4 @@ def _feature_count(max_features: Any, n_features: int) -> int:
 def _weights(class_weight: Any, target: Target, samples: np.ndarray) -> np.ndarray | None:
     if class_weight is None:
         return target.weights
-    weights = np.ones(len(target)) if target.weights is None else target.weights
-    if class_weight == "balanced":
-        totals = np.bincount(target.values[samples], weights[samples], target.n_outputs)
-        by_class = np.divide(totals.mean(), totals, out=np.zeros_like(totals), where=totals > 0)
-    else:
-        by_class = np.array(list(target.class_weight_by_code(class_weight).values()))
-    return weights * by_class[target.values]
+    return target.class_weighted(class_weight, samples, keep_sum=True)

@@ -98,6 +98,21 @@ class Target:
             return shuffled_folds(len(self), n_folds, seed)
         return stratified_folds(self.values, n_folds, seed)
 
+    def class_weighted(
+        self, class_weight: Any, samples: np.ndarray | slice = slice(None), keep_sum: bool = False
+    ) -> np.ndarray:
+        """Each sample's weight times its class's, by a dict or "balanced".
+
+        Balanced classes each weigh 1 within `samples` or, with `keep_sum`, an equal part of what all did.
+        """
+        weights = np.ones(len(self)) if self.weights is None else self.weights
+        if class_weight != "balanced":
+            return weights * np.array(list(self.class_weight_by_code(class_weight).values()))[self.values]
+        totals = np.bincount(self.values[samples], weights[samples], self.n_outputs)
+        own = totals[self.values]
+        shares = np.divide(weights, own, out=np.zeros(len(self)), where=own > 0)
+        return shares * totals.mean() if keep_sum else shares
+
     def class_weight_by_code(self, class_weight: Mapping[Any, float]) -> dict[int, float]:
         """Re-key a dict from the user's labels, which JSON may have turned into text, to codes."""
         known = self._code_of_label()

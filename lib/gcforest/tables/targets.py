@@ -1,6 +1,5 @@
 """The arguments of `fit` besides X, checked and made into a Target."""
 
-from collections.abc import Mapping
 from dataclasses import replace
 from numbers import Integral
 from typing import Any
@@ -36,11 +35,8 @@ def with_weights(target: Target, sample_weight: Any, class_weight: Any = None) -
         return target
     weights = _check_sample_weight(sample_weight, target.values, dtype=np.float64, ensure_non_negative=True)
     weights = np.ldexp(weights, -np.frexp(weights.max())[1])  # exact, and keeps their sums finite
-    if isinstance(class_weight, Mapping):
-        weights = weights * np.array(list(target.class_weight_by_code(class_weight).values()))[target.values]
-    elif class_weight == "balanced":
-        totals = np.bincount(target.values, weights)[target.values]
-        weights = np.divide(weights, totals, out=np.zeros_like(weights), where=totals > 0)
+    if class_weight is not None:
+        weights = replace(target, weights=weights).class_weighted(class_weight)
     if not weights.any():
         raise ValueError("every sample has a weight of zero; at least one weight must be positive")
     return replace(target, weights=weights / weights[weights > 0].mean())
