@@ -2,28 +2,22 @@
 
 import os
 from collections.abc import Sequence
-from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin, TransformerMixin
 from sklearn.utils import Tags
-from sklearn.utils._param_validation import Interval, StrOptions
 from sklearn.utils.validation import _check_feature_names_in, check_is_fitted, validate_data
 
 from gcforest.cascade.loop import Cascade, Grown
 from gcforest.cascade.plan import CascadePlan
 from gcforest.estimators.chunking import in_chunks
-from gcforest.estimators.member import ENGINES
+from gcforest.estimators.constraints import ENGINE, N_JOBS
 from gcforest.estimators.resuming import run_seed
 from gcforest.estimators.target import Target, share_right
 from gcforest.records.checkpoints import checkpoints_in
 from gcforest.tables.layout import TableLayout, as_table
-from gcforest.tables.targets import (
-    label_target,
-    with_folds,
-    with_weights,
-)
+from gcforest.tables.targets import label_target, with_folds, with_weights
 from gcforest.utils.files import writable_folder
 from gcforest.utils.progress import showing_progress, write_line
 
@@ -41,12 +35,8 @@ class BaseDeepForest(TransformerMixin, BaseEstimator):
     levels_dir: Any = None
     verbose: int | None = None
     _parameter_constraints: dict[str, list[Any]] = {
-        "engine": [StrOptions(set(ENGINES)), None],
-        "n_jobs": [
-            Interval(Integral, 1, None, closed="left"),
-            Interval(Integral, None, 0, closed="neither"),
-            None,
-        ],
+        "engine": ENGINE,
+        "n_jobs": N_JOBS,
         "random_state": ["random_state"],
         "checkpoint_dir": [str, os.PathLike, None],
         "levels_dir": [str, os.PathLike, None],

@@ -1,18 +1,18 @@
 """Deep forests as scikit-learn estimators."""
 
 from collections.abc import Sequence
-from numbers import Integral
 from typing import Any
 
 import numpy as np
 from sklearn.base import RegressorMixin
 from sklearn.utils import Tags
-from sklearn.utils._param_validation import Interval, StrOptions
+from sklearn.utils._param_validation import StrOptions
 from sklearn.utils.validation import check_is_fitted
 
 from gcforest.base_forest import BaseDeepForest, BaseDeepForestClassifier
 from gcforest.cascade.importance import feature_importances
 from gcforest.cascade.plan import CascadePlan
+from gcforest.estimators.constraints import AT_LEAST_ONE
 from gcforest.estimators.member import resolve_engine
 from gcforest.estimators.stage import INNER_FOLDS
 from gcforest.estimators.target import Target
@@ -35,8 +35,8 @@ class _SelfTuning(BaseDeepForest):
     screening: bool | None = False
     _parameter_constraints = BaseDeepForest._parameter_constraints | {
         "scan": [StrOptions(set(KINDS)), MultiGrainedScanner, None],
-        "n_estimators": [Interval(Integral, 1, None, closed="left"), None],
-        "max_layers": [Interval(Integral, 1, None, closed="left")],
+        "n_estimators": [AT_LEAST_ONE, None],
+        "max_layers": [AT_LEAST_ONE],
         "members": [list, tuple, None],
         "scoring": [str, callable, None],
         "cv": ["cv_object"],

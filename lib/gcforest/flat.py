@@ -5,7 +5,7 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from math import prod
-from numbers import Integral, Real
+from numbers import Real
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -19,6 +19,7 @@ from gcforest.cascade.flow import Flow
 from gcforest.cascade.loop import Cascade
 from gcforest.cascade.plan import CascadePlan
 from gcforest.estimators.chunking import in_chunks
+from gcforest.estimators.constraints import AT_LEAST_ONE, AT_LEAST_TWO, N_JOBS
 from gcforest.estimators.member import Member
 from gcforest.estimators.rows import Rows, Windows
 from gcforest.estimators.sklearn_estimators import GCRandomForestClassifier
@@ -104,22 +105,15 @@ class gcForest(ClassifierMixin, BaseEstimator):
     _share = Interval(RealNotInt, 0, 1, closed="right")
     _parameter_constraints: ClassVar[dict[str, Any]] = {
         "n_mgsRFtree": [_count],
-        "stride": [Interval(Integral, 1, None, closed="left")],
-        "cascade_test_size": [
-            Interval(RealNotInt, 0, 1, closed="neither"),
-            Interval(Integral, 1, None, closed="left"),
-        ],
+        "stride": [AT_LEAST_ONE],
+        "cascade_test_size": [Interval(RealNotInt, 0, 1, closed="neither"), AT_LEAST_ONE],
         "n_cascadeRF": [_count],
         "n_cascadeRFtree": [_count],
         "cascade_layer": [Interval(Real, 1, np.inf, closed="both")],
-        "min_samples_mgs": [_share, Interval(Integral, 2, None, closed="left")],
-        "min_samples_cascade": [_share, Interval(Integral, 2, None, closed="left")],
+        "min_samples_mgs": [_share, AT_LEAST_TWO],
+        "min_samples_cascade": [_share, AT_LEAST_TWO],
         "tolerance": [Interval(Real, -np.inf, np.inf, closed="both")],
-        "n_jobs": [
-            None,
-            Interval(Integral, 1, None, closed="left"),
-            Interval(Integral, None, -1, closed="right"),
-        ],
+        "n_jobs": N_JOBS,
         "random_state": ["random_state"],
     }
 

@@ -6,15 +6,17 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.utils import _safe_indexing, check_random_state
-from sklearn.utils._param_validation import Interval, StrOptions
+from sklearn.utils import _safe_indexing
+from sklearn.utils._param_validation import StrOptions
 
 from gcforest.base_forest import BaseDeepForestClassifier
 from gcforest.cascade.flow import Wiring
 from gcforest.cascade.plan import CascadePlan, weights_by_accuracy
 from gcforest.cascade.stopping import Patience
+from gcforest.estimators.constraints import AT_LEAST_ONE, AT_LEAST_TWO
 from gcforest.estimators.kfold_wrapper import member_from_entry
 from gcforest.estimators.member import Member
+from gcforest.estimators.resuming import run_seed
 from gcforest.estimators.target import Target
 from gcforest.layers.table_scanner import TableScanner
 from gcforest.tables.layout import as_table
@@ -23,7 +25,6 @@ from gcforest.utils.inputs import as_array
 
 _FOREST_TYPES = ("RandomForestClassifier", "CompletelyRandomForestClassifier")
 _SHORTEST_WINDOWS = (2, 4, 8)
-_AT_LEAST_ONE = Interval(Integral, 1, None, closed="left")
 
 
 def default_windows(n_columns: int) -> list[int]:
@@ -84,12 +85,12 @@ class WCDForestClassifier(BaseDeepForestClassifier):
         "circular": ["boolean"],
         "weighting": ["boolean"],
         "enhancement": ["boolean"],
-        "n_estimators": [_AT_LEAST_ONE],
-        "n_forests": [_AT_LEAST_ONE],
-        "n_folds": [Interval(Integral, 2, None, closed="left")],
-        "max_windows": [_AT_LEAST_ONE, None],
-        "max_layers": [_AT_LEAST_ONE],
-        "early_stopping_rounds": [_AT_LEAST_ONE],
+        "n_estimators": [AT_LEAST_ONE],
+        "n_forests": [AT_LEAST_ONE],
+        "n_folds": [AT_LEAST_TWO],
+        "max_windows": [AT_LEAST_ONE, None],
+        "max_layers": [AT_LEAST_ONE],
+        "early_stopping_rounds": [AT_LEAST_ONE],
         "cv": ["cv_object"],
     }
 
@@ -138,7 +139,7 @@ class WCDForestClassifier(BaseDeepForestClassifier):
         The cascade's own held-out vectors would not do: it learns from scans that saw the held-out labels.
         """
         self.fit(X, y, sample_weight, groups)
-        table, seed = as_table(X), int(check_random_state(self.random_state).randint(2**31 - 1))
+        table, seed = as_table(X), run_seed(self.random_state, "forest")
         target = self._target(table, y, sample_weight, groups, seed)
         folds = target.split(self.n_folds, seed)
         vectors = np.zeros((len(target), self.n_forests, target.n_outputs), np.float32)

@@ -7,12 +7,12 @@ from typing import Any, Self
 import numpy as np
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils import Tags
-from sklearn.utils._param_validation import Interval, StrOptions
+from sklearn.utils._param_validation import StrOptions
 from sklearn.utils.multiclass import type_of_target
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from gcforest.config import GCTrainConfig
-from gcforest.estimators.member import ENGINES
+from gcforest.estimators.constraints import AT_LEAST_ONE, ENGINE, N_JOBS
 from gcforest.estimators.resuming import run_seed
 from gcforest.estimators.target import Target
 from gcforest.fgnet import FGNet
@@ -28,8 +28,6 @@ from gcforest.tables.targets import (
 )
 from gcforest.utils.inputs import as_array, unmasked
 from gcforest.utils.window_shape import Pair
-
-_COUNT = Interval(Integral, 1, None, closed="left")
 
 
 class MultiGrainedScanner(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
@@ -81,17 +79,17 @@ class MultiGrainedScanner(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Bas
 
     _parameter_constraints = {
         "kind": [StrOptions(set(KINDS)), None],
-        "windows": [_COUNT, "array-like", None],
-        "stride": [_COUNT, "array-like", None],
-        "dilation": [_COUNT, "array-like", None],
+        "windows": [AT_LEAST_ONE, "array-like", None],
+        "stride": [AT_LEAST_ONE, "array-like", None],
+        "dilation": [AT_LEAST_ONE, "array-like", None],
         "padding": [StrOptions({"zero", "circular"}), None],
         "pooling": [StrOptions({"average", "maximum", "global"}), None],
-        "pool_size": [_COUNT, None],
-        "n_estimators": [_COUNT, None],
+        "pool_size": [AT_LEAST_ONE, None],
+        "n_estimators": [AT_LEAST_ONE, None],
         "channels_last": ["boolean", None],
         "target_type": [StrOptions({"auto", "classes", "numbers"})],
-        "engine": [StrOptions(set(ENGINES)), None],
-        "n_jobs": [_COUNT, Interval(Integral, None, 0, closed="neither"), None],
+        "engine": ENGINE,
+        "n_jobs": N_JOBS,
         "random_state": ["random_state"],
     }
 
