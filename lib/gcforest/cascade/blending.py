@@ -41,6 +41,12 @@ class Blend:
         return Blend([self.shares[i] for i in members], [self.powers[i] for i in members])
 
 
+def proportions(values: Sequence[float]) -> list[float]:
+    """Each value's part of their sum; equal parts if all are 0."""
+    total = sum(values)
+    return [value / total if total else 1 / len(values) for value in values]
+
+
 def fit_blend(target: Target, vectors: list[np.ndarray], previous: np.ndarray | None) -> Blend:
     powers = [1.0 if target.classes is None else _best_power(target, block) for block in vectors]
     candidates = [*map(_sharpened, vectors, powers), *([] if previous is None else [previous])]

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from gcforest.cascade.blending import Blend
+from gcforest.cascade.blending import Blend, proportions
 from gcforest.estimators.member import Member
 from gcforest.estimators.rows import Block, Table
 
@@ -130,6 +130,5 @@ class Flow:
         return 1 if self.passed[-1].weights is None else len(self.passed[-1].members)
 
     def _enhancement(self) -> np.ndarray:
-        total = sum(level.accuracy for level in self.passed)
-        shares = [level.accuracy / total if total else 1 / len(self.passed) for level in self.passed]
+        shares = proportions([level.accuracy for level in self.passed])
         return block_mean([mean * share for mean, share in zip(self.means, shares, strict=True)])

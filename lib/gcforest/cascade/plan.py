@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gcforest.cascade.blending import Blend
+from gcforest.cascade.blending import Blend, proportions
 from gcforest.cascade.flow import Wiring
 from gcforest.cascade.scoring import Score, accuracy
 from gcforest.cascade.stopping import Stopping
@@ -36,6 +36,4 @@ class CascadePlan:
 
 
 def weights_by_accuracy(target: Target, vectors: list[np.ndarray]) -> list[float]:
-    accuracies = [accuracy(target, block) for block in vectors]
-    total = sum(accuracies)
-    return [value / total if total else 1 / len(vectors) for value in accuracies]
+    return proportions([accuracy(target, block) for block in vectors])

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from gcforest.cascade.blending import proportions
 from gcforest.cascade.plan import weights_by_accuracy
 from gcforest.estimators.target import Target
 
@@ -31,8 +32,7 @@ class ScanWeights:
             # The mean, since sizes differ in their number of windows unless these wrap around.
             spread = np.std(blend, axis=1).astype(np.float64)
             spreads.append(float(np.average(spread, weights=of_windows.weights)))
-        total = sum(spreads)
-        return cls(forests, [spread / total if total else 1 / len(spreads) for spread in spreads])
+        return cls(forests, proportions(spreads))
 
     def weigh(self, grains: Sequence[Grain]) -> list[Grain]:
         return [
