@@ -28,6 +28,8 @@ VALUES = {
     "integers": [1, 0, 1000],
     "long": [2**53, 2**53 + 1, 7],
     "intervals": pd.interval_range(0, 3),
+    "huge": [1e16, 1e17, np.inf],
+    "bytes": [b"a", b"b"],
     "spaced": [" a", "A"],
     "text": ["1.1", "1.2", "3"],
 }
@@ -112,6 +114,7 @@ def test_another_value_is_another_category(saved, predict, name, cell):
         ("days", "2024-01-02 00:00+01:00", "has a time zone"),
         ("zoned", "2024-01-02", "has no time zone"),
         ("months", "Jan 2024", "Write it like '2024-01'"),
+        ("bytes", "a", "is no byte string"),
         ("spans", "86400", "is no duration"),
         ("integers", "1,000", "--decimal"),
     ],

@@ -6,6 +6,7 @@ in many ways, so cells are matched by value.
 
 import logging
 import re
+from decimal import Decimal
 
 import numpy as np
 import pandas as pd
@@ -24,9 +25,10 @@ _PYTHON_SPELLINGS = {
     # These have no other notation, so a cell is one only if it is spelled as in Python.
     "period": re.compile(rf"\d{{4}}(-\d\d|Q\d)|{_DAY}/{_DAY}"),
     "interval": re.compile(r"[\[(].+, .+[\])]"),
+    "byte string": re.compile(r"""b(['"]).*\1"""),
 }
 _ZONE = re.compile(r":\d\d(\.\d+)? ?([-+]\d\d(:?\d\d)?|Z|UTC|GMT)$")
-_BEYOND_FLOATS = re.compile(r"-?(\d{16,}|inf)")
+_LONG_INTEGER = re.compile(r"-?\d{16,}")
 
 
 def kind_of(categories: list[str]) -> str | None:
@@ -51,7 +53,7 @@ class CategoryColumn:
         else:
             readable = np.array([bool(_PYTHON_SPELLINGS[kind].fullmatch(text)) for text in texts])
         self._report(self.unmatched & ~readable)
-        self.unmatched &= readable & [not _BEYOND_FLOATS.fullmatch(text) for text in texts]
+        self.unmatched &= readable & list(map(_fits_a_float, texts))
         self.to_read = self._column_of(texts)
 
     def categories(self, shown: set[str]) -> np.ndarray:
@@ -77,7 +79,7 @@ class CategoryColumn:
         return Column(pd.Series(cells, column.cells.index, object, column.cells.name), column.options)
 
     def _spelling_by_value(self) -> dict[float, str]:
-        known = [category for category in self.known if not _BEYOND_FLOATS.fullmatch(category)]
+        known = list(filter(_fits_a_float, self.known))
         if not known:
             return {}
         cells = Column(pd.Series(_without_words(known, self.kind)), ReadOptions(decimal="."))
@@ -99,10 +101,12 @@ class CategoryColumn:
 
     def _report(self, unreadable: np.ndarray) -> None:
         """A word is just another category, but digits may be a time in a notation that is not understood."""
-        digits = unreadable & [any(map(str.isdigit, text)) for text in self.column.texts]
-        if self.kind != "number" and digits.any():
+        doubtful = unreadable & [
+            self.kind == "byte string" or any(map(str.isdigit, text)) for text in self.column.texts
+        ]
+        if self.kind != "number" and doubtful.any():
             raise ValueError(
-                f"{self.column.cite(digits)} is no {self.kind}, as the model's categories are. Write it like "
+                f"{self.column.cite(doubtful)} is no {self.kind}, as the model's categories are. Write it like "
                 f"{self.known[0]!r}, or name it with --missing."
             )
         if unreadable.any():
@@ -111,6 +115,11 @@ class CategoryColumn:
                 self.column.cite(unreadable),
                 self.known[0],
             )
+
+
+def _fits_a_float(text: str) -> bool:
+    """Long ids must not be rounded into each other."""
+    return Decimal(text) == float(text) if _LONG_INTEGER.fullmatch(text) else text not in ("inf", "-inf")
 
 
 def _without_words(texts: list[str], kind: str) -> list[str]:
