@@ -1,8 +1,9 @@
 import duckdb
 import pytest
 
+from gcforest.cli.names import find_column
 from gcforest.cli.options import ReadOptions
-from gcforest.cli.reading import find_column, iter_cells, read_cells
+from gcforest.cli.reading import iter_cells, read_cells
 
 CLEAN = "id,name,size\n007,Ann,1.5\n#8,'Bo,\n9,Cy,2\n"
 ROWS = [["007", "Ann", "1.5"], ["#8", "'Bo", ""], ["9", "Cy", "2"]]

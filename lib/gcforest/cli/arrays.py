@@ -15,20 +15,20 @@ from numpy.lib.npyio import NpzFile
 
 from gcforest.cli.form import Form, Labelled
 from gcforest.cli.options import CLASSIFICATION, REGRESSION, ReadOptions
-from gcforest.cli.reading import FilePath
 from gcforest.cli.targets import has_target, refuse_non_classes, suggest_task
+from gcforest.utils.files import PathLike
 
 logger = logging.getLogger(__name__)
 
 _VALUES_PER_CHUNK = 2_000_000
 
 
-def is_npz(path: FilePath) -> bool:
+def is_npz(path: PathLike) -> bool:
     return Path(path).suffix.lower() == ".npz"
 
 
 def read_labelled(
-    path: FilePath, part: str, samples: str | None, target: str | None, task: str | None
+    path: PathLike, part: str, samples: str | None, target: str | None, task: str | None
 ) -> Labelled:
     """The arrays so named; by default `X` and `y` or, for the `part` "test", `x_test` and `y_test`."""
     with _opened(path) as file:
@@ -66,7 +66,7 @@ def read_labelled(
 
 
 def read_for_prediction(
-    path: FilePath, samples: str | None, keep: Sequence[str] = (), chunk_rows: int | None = None
+    path: PathLike, samples: str | None, keep: Sequence[str] = (), chunk_rows: int | None = None
 ) -> Iterator[tuple[np.ndarray, pd.DataFrame]]:
     """Yield `(X, kept)` for each chunk of the array `samples`, by default `X` or `x_test`."""
     with _opened(path) as file:
@@ -98,7 +98,7 @@ def read_for_prediction(
 
 
 @contextmanager
-def _opened(path: FilePath) -> Iterator[NpzFile]:
+def _opened(path: PathLike) -> Iterator[NpzFile]:
     try:
         with open(path, "rb") as raw, NpzFile(raw, allow_pickle=False) as file:
             yield file

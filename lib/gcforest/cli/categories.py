@@ -106,8 +106,8 @@ class CategoryColumn:
         ]
         if self.kind != "number" and doubtful.any():
             raise ValueError(
-                f"{self.column.cite(doubtful)} is no {self.kind}, as the model's categories are. Write it like "
-                f"{self.known[0]!r}, or name it with --missing."
+                f"{self.column.cite(doubtful)} is no {self.kind}, as the model's categories are. "
+                f"Write it like {self.known[0]!r}, or name it with --missing."
             )
         if unreadable.any():
             logger.warning(

@@ -16,8 +16,8 @@ import pandas as pd
 
 from gcforest.cli.categories import CategoryColumn
 from gcforest.cli.cells import Column, warn_of_near_twins
+from gcforest.cli.names import find_column, find_columns
 from gcforest.cli.options import ReadOptions
-from gcforest.cli.reading import find_column, find_columns
 
 Schema = list[dict[str, Any]]
 

@@ -5,13 +5,10 @@ A blank cell is "". The index counts the table's rows from 1, for messages.
 
 import glob
 import json
-import os
 import re
 import tempfile
-import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from difflib import get_close_matches
 from itertools import chain, islice
 from pathlib import Path
 
@@ -19,8 +16,8 @@ import duckdb
 import pandas as pd
 
 from gcforest.cli.options import ReadOptions
+from gcforest.utils.files import PathLike
 
-FilePath = str | os.PathLike[str]
 Row = list[str]
 
 _CELLS_PER_CHUNK = 500_000
@@ -36,7 +33,7 @@ _FIELD_BETWEEN_BLANKS = re.compile(r'"(?:[^"]|"")*"|\S+')
 
 
 def iter_cells(
-    path: FilePath, options: ReadOptions, chunk_rows: int | None = None, in_seconds: bool = False
+    path: PathLike, options: ReadOptions, chunk_rows: int | None = None, in_seconds: bool = False
 ) -> Iterator[pd.DataFrame]:
     """Yield a file's cells in order, `chunk_rows` rows at a time (by default, a few thousand).
 
@@ -73,43 +70,13 @@ def iter_cells(
             raise ValueError(f"{file}: {error}") from None
 
 
-def is_parquet(path: FilePath) -> bool:
+def is_parquet(path: PathLike) -> bool:
     return Path(path).suffix.lower() in (".parquet", ".pq")
 
 
-def read_cells(path: FilePath, options: ReadOptions, in_seconds: bool = False) -> pd.DataFrame:
+def read_cells(path: PathLike, options: ReadOptions, in_seconds: bool = False) -> pd.DataFrame:
     """All of a file's cells at once."""
     return pd.concat(iter_cells(path, options, in_seconds=in_seconds))
-
-
-def find_column(names: Iterable[str], wanted: str) -> str:
-    """The one of `names` that is `wanted`, if need be in another letter case or with other spacing."""
-    names = list(names)
-    if wanted in names:
-        return wanted
-    matches = [name for name in names if _name_key(name) == _name_key(wanted)]
-    if len(matches) == 1:
-        return matches[0]
-    # A lone column is a sign of the wrong separator, whatever its name.
-    if len(names) > 1 and (close := matches or get_close_matches(wanted, names, n=1, cutoff=0.75)):
-        raise ValueError(f"There is no column {wanted!r}. The nearest is {' or '.join(map(repr, close))}.")
-    shown = ", ".join(repr(name[:60]) for name in names[:20]) + (", ..." if len(names) > 20 else "")
-    raise ValueError(
-        f"There is no column {wanted!r} among {shown}. If these are not the names, use --no-header, "
-        "--separator or --comment."
-    )
-
-
-def find_columns(names: Iterable[str], wanted: Iterable[str]) -> list[str]:
-    """As `find_column`, for several. Each may be a list with commas, unless a column has that very name."""
-    names = list(names)
-    keys = set(map(_name_key, names))
-    parts = chain.from_iterable([each] if _name_key(each) in keys else each.split(",") for each in wanted)
-    return list(dict.fromkeys(find_column(names, part) for part in parts))
-
-
-def _name_key(name: str) -> str:
-    return re.sub(r"[\s_]", "", unicodedata.normalize("NFKC", name).casefold())
 
 
 def _explain(error: duckdb.Error) -> str:

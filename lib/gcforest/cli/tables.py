@@ -12,15 +12,17 @@ import pandas as pd
 from gcforest.cli.cells import warn_of_near_twins
 from gcforest.cli.column_types import TypedReader, as_model_input
 from gcforest.cli.form import Form, Labelled
+from gcforest.cli.names import find_column, find_columns
 from gcforest.cli.options import CLASSIFICATION, ReadOptions
-from gcforest.cli.reading import FilePath, find_column, find_columns, is_parquet, iter_cells, read_cells
+from gcforest.cli.reading import is_parquet, iter_cells, read_cells
 from gcforest.cli.targets import has_target, read_target, refuse_non_classes, suggest_task
+from gcforest.utils.files import PathLike
 
 _DEFAULTS = ReadOptions()
 
 
 def read_for_training(
-    path: FilePath,
+    path: PathLike,
     target: str,
     options: ReadOptions = _DEFAULTS,
     task: str | None = None,
@@ -48,7 +50,7 @@ def read_for_training(
 
 
 def read_for_evaluation(
-    path: FilePath, form: Form, options: ReadOptions = _DEFAULTS, classes: Iterable[str] = ()
+    path: PathLike, form: Form, options: ReadOptions = _DEFAULTS, classes: Iterable[str] = ()
 ) -> Labelled:
     """Read a whole file as in training. Labels are spelled like the model's `classes`."""
     cells = read_cells(path, options, in_seconds=form.from_python)
@@ -61,7 +63,7 @@ def read_for_evaluation(
 
 
 def read_for_prediction(
-    path: FilePath,
+    path: PathLike,
     form: Form,
     options: ReadOptions = _DEFAULTS,
     keep: Sequence[str] = (),
