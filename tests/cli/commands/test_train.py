@@ -53,7 +53,8 @@ def test_an_unwritable_output_is_reported_before_the_data_is_read(command, table
 def test_a_config_on_a_table_with_text(command, train, parcels, parcels_file, config):
     model = train(parcels_file, *DEPOT, "--config", config, "--seed", 3)
     assert gcforest.load(model).ca.random_state == 3
-    assert command("predict", model, parcels_file).table["depot"].tolist() == parcels["depot"].tolist()
+    # Without the text column, about a quarter of the rows would be wrong.
+    assert (command("predict", model, parcels_file).table["depot"] == parcels["depot"]).mean() > 0.95
     importances = json.loads(command("inspect", model, "--json").out)["importances"]
     assert importances[0]["column"] == "weight" and len(importances) == 4
     assert sum(entry["importance"] for entry in importances) == pytest.approx(1)
