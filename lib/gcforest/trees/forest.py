@@ -91,6 +91,7 @@ def grow_trees(
     if not len(seeds):
         raise ValueError("Expected a seed for each tree, got none.")
     (targets, target_power), (weights, weight_power) = _near_one(targets), _near_one(weights)
+    alike = not regression and bool(np.ptp(weights) == 0)
     weights = np.full(len(samples), np.maximum(weights, _LEAST_WEIGHT), np.float32)
 
     n_trees, n_slots, n_features = len(seeds), len(samples), len(rows.offsets)
@@ -120,7 +121,7 @@ def grow_trees(
         n_rows,
         min(search_rows, 1 << 40),
     )
-    slots = (samples, labels, targets.ravel(), weights, n_slots.bit_length(), n_outputs)
+    slots = (samples, labels, targets.ravel(), weights, n_slots.bit_length(), alike, n_outputs)
     scratch = (
         *_growing_scratch(n_slots, n_rows, n_drawn, n_outputs, regression, max_depth + most_in_panel),
         panel_arguments(rows, most_in_panel),

@@ -20,7 +20,7 @@ LEAF_LANES = 8
 EDGE_LANES = 16
 
 # How far a pass over a large node prefetches, and so how many spare entries end a list of rows.
-ROWS_AHEAD = 48
+ROWS_AHEAD = 128
 
 GINI, ENTROPY, SQUARED_ERROR = range(3)
 CRITERIA = {"gini": GINI, "entropy": ENTROPY, "squared_error": SQUARED_ERROR}

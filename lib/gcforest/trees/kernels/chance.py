@@ -9,8 +9,11 @@ import numpy as np
 from .compiling import inlined
 from .lanes import minimum, quarters
 
+MOST_IN_BAG = 8
 # The cumulative Poisson(1) distribution, on the scale of a 32-bit hash.
-_POISSON = tuple(int(p * 2**32) for p in accumulate(1 / (math.e * math.factorial(k)) for k in range(8)))
+_POISSON = tuple(
+    int(p * 2**32) for p in accumulate(1 / (math.e * math.factorial(k)) for k in range(MOST_IN_BAG))
+)
 
 
 @inlined

@@ -98,7 +98,7 @@ def _grow_tree(search: Any, slots: Any, growth: Any, panel: Any, n_rows: int, ro
 
 @kernel(
     *(reads(uint8), boolean, int64, reads(int64), reads(int64)),
-    *(reads(int64), reads(int32), reads(float64), reads(float32), int64, int64),
+    *(reads(int64), reads(int32), reads(float64), reads(float32), int64, boolean, int64),
     *(int64, boolean, reads(int32), int64, int64, int64, int64, boolean, int64, int64, reads(int64)),
     *(writes(uint64), writes(int32), writes(float32), writes(int64, 2), writes(int64), writes(int64)),
     *(writes(float32, 2), writes(float32), writes(float32), writes(float64), writes(int64), PANEL_ARGUMENTS),
@@ -106,7 +106,7 @@ def _grow_tree(search: Any, slots: Any, growth: Any, panel: Any, n_rows: int, ro
 )
 def grow_batch(
     codes: Any, wide: bool, sample_bytes: int, positions: Any, offsets: Any,
-    samples: Any, labels: Any, targets: Any, given_weights: Any, slot_bits: int, n_outputs: int,
+    samples: Any, labels: Any, targets: Any, given_weights: Any, slot_bits: int, alike: bool, n_outputs: int,
     criterion: int, random_cuts: bool, twin_of: Any, max_features: int, max_depth: int,
     min_split: int, min_leaf: int, bootstrap: bool, max_rows: int, search_rows: int, seeds: Any,
     state: Any, features: Any, slot_weights: Any, row_lists: Any, bag: Any, stack: Any,
@@ -115,7 +115,7 @@ def grow_batch(
 ) -> Any:  # fmt: skip
     """Grow a tree for each seed. Returns how many nodes and leaves they fill; -1 nodes if they do not fit."""
     slots = Slots(
-        len(samples), slot_bits, (1 << slot_bits) - 1,
+        len(samples), slot_bits, (1 << slot_bits) - 1, alike,
         address(samples), address(labels), address(targets), address(given_weights), address(slot_weights),
     )  # fmt: skip
     rows, length = address(row_lists), row_lists.shape[1]
@@ -141,10 +141,8 @@ def grow_batch(
         roots[tree], filled[0], filled[2] = root, root + 1, min(len(nodes), root + MAX_TREE_NODES)
         state[0] = mix(seeds[tree], 0)
         reset_features(search, len(twin_of))
-        bag_size, bag_draws[tree] = fill_bag(slots, address(bag), seeds[tree], bootstrap)
-        n_rows = fill_rows(
-            slots, address(bag), bag_size, sample_bytes, positions, max_rows, search.state, rows
-        )
+        bag_size, bag_draws[tree] = fill_bag(slots, address(bag), seeds[tree], bootstrap, sample_bytes)
+        n_rows = fill_rows(slots, address(bag), bag_size, positions, max_rows, search.state, rows)
         if not _grow_tree(search, slots, growth, panel, n_rows, root):
             return -1, filled[1]
     return filled[0], filled[1]

@@ -1,7 +1,7 @@
 """The rows of a tree: drawing them, preparing them for a search, and splitting them.
 
-A row is one int64: where its window starts in the coded data, above its sample's slot. Slots are sorted
-by class, and the rows of a node stay in slot order or its reverse, so each class is one run.
+A row is one int64: where its window starts in the coded data, above the slot with its label and weight.
+Samples are sorted by class, and the rows of a node stay in that order or its reverse, so each class is one run.
 """
 
 from collections import namedtuple
@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from ..layout import ROWS_AHEAD
-from .chance import bag_count, draw, mix
+from .chance import MOST_IN_BAG, bag_count, draw, mix
 from .compiling import helper, inlined
 from .lanes import advance, opaque, prefetch, read_code
 
@@ -23,6 +23,7 @@ Slots = namedtuple(
         "count",
         "bits",  # that a slot takes in a row
         "mask",
+        "alike",  # whether a class's samples may share a slot for each bootstrap count, which stays cached
         "samples",
         "labels",
         "targets",
@@ -33,16 +34,21 @@ Slots = namedtuple(
 
 
 @helper
-def fill_bag(slots: Any, bag: Any, seed: int, bootstrap: bool) -> Any:
-    """List the slots that a tree learns from. Returns their number, and how many bags were drawn."""
+def fill_bag(slots: Any, bag: Any, seed: int, bootstrap: bool, sample_bytes: int) -> Any:
+    """List the first row of each sample that a tree learns from. Returns their number, and the bags drawn."""
     size = n_draws = 0
     while size == 0:
         n_draws += bootstrap
-        key = mix(seed, n_draws)
-        for slot in range(slots.count):
-            count = bag_count(key, slots.samples[slot]) if bootstrap else 1
-            slots.weights[slot] = slots.given_weights[slot] * np.float32(count)
-            bag[size] = slot
+        key, label, first, shares = mix(seed, n_draws), -1, 0, False
+        for i in range(slots.count):
+            if slots.labels[i] != label:
+                label, first = slots.labels[i], i
+                shares = slots.alike and slots.labels[min(i + MOST_IN_BAG, slots.count - 1)] == label
+                shares &= i + MOST_IN_BAG < slots.count
+            count = bag_count(key, slots.samples[i]) if bootstrap else 1
+            slot = first + count if shares else i
+            slots.weights[slot] = slots.given_weights[i] * np.float32(count)
+            bag[size] = slots.samples[i] * sample_bytes << slots.bits | slot
             size += count > 0
     return size, n_draws
 
@@ -55,29 +61,21 @@ def _from_stratum(state: Any, i: int, stride: float) -> int:
 
 @helper
 def fill_rows(
-    slots: Any,
-    bag: Any,
-    bag_size: int,
-    sample_bytes: int,
-    positions: Any,
-    max_rows: int,
-    state: Any,
-    rows: Any,
+    slots: Any, bag: Any, bag_size: int, positions: Any, max_rows: int, state: Any, rows: Any
 ) -> int:
     """Write the windows of the bag to `rows`, or an even draw of `max_rows` of them."""
     n_positions = len(positions)
     n_rows = bag_size * n_positions
     if n_rows <= max_rows:
         for i in range(bag_size):
-            start = slots.samples[bag[i]] * sample_bytes
             for p in range(n_positions):
-                rows[i * n_positions + p] = (start + positions[p]) << slots.bits | bag[i]
+                rows[i * n_positions + p] = bag[i] + (positions[p] << slots.bits)
         return n_rows
     stride = n_rows / max_rows
     for i in range(max_rows):
         window = np.uint64(_from_stratum(state, i, stride))
-        slot, position = bag[np.int64(window // np.uint64(n_positions))], window % np.uint64(n_positions)
-        rows[i] = (slots.samples[slot] * sample_bytes + positions[position]) << slots.bits | slot
+        sample, position = np.int64(window // np.uint64(n_positions)), window % np.uint64(n_positions)
+        rows[i] = bag[sample] + (positions[position] << slots.bits)
     return max_rows
 
 
