@@ -12,10 +12,16 @@ from itertools import count
 from typing import Any
 
 import joblib
+from distributed.protocol import register_generic
 from joblib._dask import DaskDistributedBackend
+
+from gcforest.trees.model import Trees
 
 LOGGER = logging.getLogger(__name__)
 _ATTEMPTS = 4
+
+# Dask then sends their arrays as they are. Its scheduler's pickle protocol would copy them three times.
+register_generic(Trees)
 
 
 @dataclass(frozen=True)

@@ -135,7 +135,7 @@ def plan_forest(
     ]
 
     def join(batches: Iterator[Trees]) -> NativeForest:
-        trees = next(batches) if len(jobs) == 1 else join_trees(batches)
+        trees = join_trees(batches)
         gains = np.bincount(rows.sources, trees.importances, rows.n_features)
         widths = tuple(block.values.shape[1] for block in rows.blocks) if isinstance(rows, Table) else ()
         return NativeForest(trees, rows.binnings, widths, seeds, gains / (gains.sum() or 1))

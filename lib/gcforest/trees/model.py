@@ -2,10 +2,19 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import accumulate
 
 import numpy as np
 
-from .layout import FEATURE_MASK, JUMP_SHIFT, LEAF_LANES, LEAF_MASK, MAX_TREE_NODES, THRESHOLD_SHIFT
+from .layout import (
+    FEATURE_MASK,
+    JUMP_SHIFT,
+    LEAF_FLAG,
+    LEAF_LANES,
+    LEAF_MASK,
+    MAX_TREE_NODES,
+    THRESHOLD_SHIFT,
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,26 +31,30 @@ class Trees:
 
 
 def join_trees(batches: Iterable[Trees]) -> Trees:
-    """The trees of all batches, in order. Only one batch at a time is held beside the result."""
-    batches = iter(batches)
-    first = next(batches)
-    nodes, leaves, importances = first.nodes.copy(), first.leaves.copy(), first.importances.copy()
-    roots, bag_draws, n_outputs = [first.roots], [first.bag_draws], first.n_outputs
-    for batch in batches:
-        kinds = {(trees.n_outputs, len(trees.importances), trees.leaves.dtype) for trees in (first, batch)}
-        if len(kinds) > 1:
-            raise ValueError(f"Expected batches of one kind (outputs, features, leaf type), got {kinds}.")
-        n_nodes, n_values = len(nodes), len(leaves) - LEAF_LANES
-        for whole, start, part in ((nodes, n_nodes, batch.nodes), (leaves, n_values, batch.leaves)):
-            whole.resize(start + len(part), refcheck=False)  # the system moves pages, without a copy
-            whole[start:] = part
-        if n_values:
-            is_stored = (batch.nodes < 0) & (_leaf_numbers(batch.nodes) >= n_outputs)
-            nodes[n_nodes:] += is_stored * (n_values // n_outputs << THRESHOLD_SHIFT)
-        roots.append(batch.roots + n_nodes)
-        bag_draws.append(batch.bag_draws)
-        importances += batch.importances
-    return Trees(n_outputs, nodes, np.concatenate(roots), leaves, np.concatenate(bag_draws), importances)
+    """The trees of all batches, in order, in arrays of their own. Each batch is let go once it is copied."""
+    left = list(batches)
+    kinds = {(trees.n_outputs, len(trees.importances), trees.leaves.dtype) for trees in left}
+    if len(kinds) != 1:
+        raise ValueError(f"Expected batches of one kind (outputs, features, leaf type), got {kinds}.")
+    ((n_outputs, _, leaf_type),) = kinds
+    node_starts = [0, *accumulate(len(trees.nodes) for trees in left)]
+    value_starts = [0, *accumulate(len(trees.leaves) - LEAF_LANES for trees in left)]
+    joined = Trees(
+        n_outputs,
+        np.empty(node_starts.pop(), np.int64),
+        np.concatenate([trees.roots + start for trees, start in zip(left, node_starts, strict=True)]),
+        np.zeros(value_starts.pop() + LEAF_LANES, leaf_type),
+        np.concatenate([trees.bag_draws for trees in left]),
+        np.add.reduce([trees.importances for trees in left]),
+    )
+    while left:
+        batch, first_node, first_value = left.pop(), node_starts.pop(), value_starts.pop()
+        nodes, values = joined.nodes[first_node:][: len(batch.nodes)], batch.leaves[:-LEAF_LANES]
+        nodes[:], joined.leaves[first_value:][: len(values)] = batch.nodes, values
+        if first_value and len(values):
+            is_stored = (nodes < 0) & (nodes >= LEAF_FLAG + (n_outputs << THRESHOLD_SHIFT))
+            nodes += is_stored * (first_value // n_outputs << THRESHOLD_SHIFT)
+    return joined
 
 
 def check_trees(trees: Trees, n_features: int) -> None:
