@@ -136,7 +136,10 @@ def test_no_byte_past_the_data_is_read(engine, width):
     np.testing.assert_array_equal(engine.predict(engine.grow(x, y, cuts="random"), x), np.eye(3)[y])
 
 
-def test_panels_are_not_used_where_copying_all_features_cannot_pay(engine):
-    rows = engine.rows(np.zeros((100, 3000), np.uint8))
-    assert panels.panel_rows(rows, "random", "gini", 1, 100) == 0
-    assert panels.panel_rows(rows, "random", "gini", 55, 100) == 100
+def test_panels_are_used_only_where_copying_all_features_can_pay(engine):
+    def panel_rows(n_rows, max_features, max_depth=None):
+        settings = forest.TreeSettings("random", "gini", max_features, max_depth)
+        return panels.panel_rows(engine.rows(np.zeros((1, 3000), np.uint8)), settings, n_rows)
+
+    assert panel_rows(100, 55) == 100
+    assert panel_rows(100, 1) == panel_rows(10**6, 55, max_depth=10) == 0

@@ -1,7 +1,6 @@
 """Growing batches of trees on coded rows, and predicting with them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -9,6 +8,8 @@ from .coded import CodedRows, checked_indices
 from .layout import CRITERIA, LEAF_LANES, MAX_TREE_NODES, ROWS_AHEAD, STACK_FIELDS
 from .model import Trees, check_trees, join_trees
 from .panels import panel_arguments, panel_rows
+from .samples import prepare_samples
+from .settings import TreeSettings
 
 __all__ = [
     "TreeSettings",
@@ -24,49 +25,10 @@ Seeds = Sequence[int] | np.ndarray
 
 # Room for this many nodes, and leaf values, is reserved at first. Memory is only used once written to.
 _FIRST_ROOM = 1 << 26
-# Relative to the greatest weight. Products of smaller ones would vanish in float32.
-_LEAST_WEIGHT = 2.0**-50
 _GROUP_WALKS = 520
 _BLOCK_BYTES = 1 << 19
 _BLOCK_TREES = 8
 _LEAST_BLOCK_ROWS = 256
-
-
-@dataclass(frozen=True)
-class TreeSettings:
-    """How trees grow. The two minimums count distinct rows, whatever their weights."""
-
-    cuts: str  # "best" or "random"
-    criterion: str  # "gini", "entropy" or "squared_error"
-    max_features: int
-    max_depth: int | None = None
-    min_samples_split: int = 2
-    min_samples_leaf: int = 1
-    bootstrap: bool = False
-    max_rows: int | None = None  # rows or windows that one tree learns from
-    search_rows: int = 4096  # a large node looks for its cut on a sample of at most about this many rows
-    twins: tuple[
-        tuple[int, int], ...
-    ] = ()  # pairs of features drawn as one: best cuts try both, random cuts either
-
-    def __post_init__(self) -> None:
-        for name, choices in (("cuts", ("best", "random")), ("criterion", tuple(CRITERIA))):
-            if getattr(self, name) not in choices:
-                raise ValueError(f"{name} must be one of {choices}, got {getattr(self, name)!r}.")
-        least_values = {
-            "max_features": 1,
-            "max_depth": 0,
-            "min_samples_split": 2,
-            "min_samples_leaf": 1,
-            "max_rows": 1,
-            "search_rows": 2,
-        }
-        for name, least in least_values.items():
-            value = getattr(self, name)
-            if value is None and name in ("max_depth", "max_rows"):
-                continue
-            if not isinstance(value, int | np.integer) or value < least:
-                raise ValueError(f"{name} must be an integer of at least {least}, got {value!r}.")
 
 
 def grow_trees(
@@ -86,16 +48,13 @@ def grow_trees(
     from .kernels import grow_batch
 
     regression = settings.criterion == "squared_error"
-    samples, labels, targets, weights = _sorted_slots(rows, y, n_outputs, weights, samples, regression)
+    chosen = prepare_samples(len(rows.data), y, n_outputs, weights, samples, regression)
     seeds = checked_indices(np.asarray(seeds), 1 << 32, "seeds")
     if not len(seeds):
         raise ValueError("Expected a seed for each tree, got none.")
-    (targets, target_power), (weights, weight_power) = _near_one(targets), _near_one(weights)
-    alike = not regression and bool(np.ptp(weights) == 0)
-    weights = np.full(len(samples), np.maximum(weights, _LEAST_WEIGHT), np.float32)
 
-    n_trees, n_slots, n_features = len(seeds), len(samples), len(rows.offsets)
-    twin_of = _twin_of(n_features, settings.twins)
+    n_trees, n_slots, n_features = len(seeds), len(chosen.indices), len(rows.offsets)
+    twin_of = settings.twin_of(n_features)
     n_drawn = n_features - len(settings.twins)
     if rows.data.nbytes.bit_length() + n_slots.bit_length() > 63:
         raise ValueError(
@@ -105,7 +64,7 @@ def grow_trees(
     n_rows = min(n_rows, settings.max_rows or n_rows)
     max_depth = n_rows if settings.max_depth is None else min(settings.max_depth, n_rows)
     min_leaf = min(int(settings.min_samples_leaf), n_rows)
-    most_in_panel = panel_rows(rows, settings.cuts, settings.criterion, settings.max_features, n_rows)
+    most_in_panel = panel_rows(rows, settings, n_rows)
     search_rows = settings.search_rows
     if most_in_panel:  # only large nodes take a sample then, and one feature needs it just for its range
         search_rows = max(2, search_rows // (4 if settings.max_features > 1 else 16))
@@ -121,7 +80,7 @@ def grow_trees(
         n_rows,
         min(search_rows, 1 << 40),
     )
-    slots = (samples, labels, targets.ravel(), weights, n_slots.bit_length(), alike, n_outputs)
+    slots = (*chosen[:4], n_slots.bit_length(), chosen.alike, n_outputs)
     scratch = (
         *_growing_scratch(n_slots, n_rows, n_drawn, n_outputs, regression, max_depth + most_in_panel),
         panel_arguments(rows, most_in_panel),
@@ -153,9 +112,9 @@ def grow_trees(
     leaves.resize(n_leaves * n_outputs + LEAF_LANES, refcheck=False)
     leaves[-LEAF_LANES:] = 0
     if regression:
-        np.ldexp(leaves, target_power, out=leaves)
+        np.ldexp(leaves, chosen.target_power, out=leaves)
     # Beyond these powers, importances keep their proportions but not their unit, and so stay finite.
-    importances = np.ldexp(importances, max(-800, min(800, weight_power + 2 * target_power)))
+    importances = np.ldexp(importances, max(-800, min(800, chosen.weight_power + 2 * chosen.target_power)))
     return Trees(n_outputs, nodes, roots, leaves, bag_draws, importances)
 
 
@@ -175,59 +134,6 @@ def predict_out_of_bag(
     if len(seeds) != len(trees):
         raise ValueError(f"Expected a seed for each of the {len(trees)} trees, got {len(seeds)}.")
     return _average_leaves(trees, rows, samples[chunk], seeds)
-
-
-def _sorted_slots(
-    rows: CodedRows,
-    y: np.ndarray,
-    n_outputs: int,
-    weights: np.ndarray | None,
-    samples: np.ndarray,
-    regression: bool,
-) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-    """The samples that have weight, sorted by class, with their labels, targets and weights (or just 1)."""
-    n = len(rows.data)
-    shape = (n, n_outputs) if regression else (n,)
-    if y.shape != shape or n_outputs < 1:
-        raise ValueError(
-            f"Expected y in shape {shape} and at least one output, got {y.shape} and {n_outputs}."
-        )
-    samples = checked_indices(samples, n, "samples")
-    if (samples[1:] < samples[:-1]).any():
-        samples = np.sort(samples)
-    if weights is not None:
-        if weights.shape != (n,) or not (np.isfinite(weights) & (weights >= 0)).all():
-            raise ValueError(f"Expected {n} finite weights, none negative, got {weights}.")
-        samples = samples[weights[samples] > 0]
-    if not len(samples):
-        raise ValueError("Trees need at least one sample with a positive weight, got none.")
-    if regression:
-        labels, targets = np.zeros(len(samples), np.int32), np.asarray(y[samples], np.float64)
-        if not np.isfinite(targets).all():
-            raise ValueError("Targets must be finite, got NaN or infinity.")
-    else:
-        labels, targets = checked_indices(y[samples], n_outputs, "labels"), np.empty(0)
-        labels = labels.astype(np.min_scalar_type(n_outputs))
-        order = np.argsort(labels, kind="stable")  # a radix sort
-        samples, labels = samples[order], labels[order].astype(np.int32)
-    return samples, labels, targets, np.ones(1) if weights is None else weights[samples].astype(float)
-
-
-def _twin_of(n_features: int, twins: tuple[tuple[int, int], ...]) -> np.ndarray:
-    """Each feature's twin, or itself."""
-    twin_of = np.arange(n_features, dtype=np.int32)
-    if twins:
-        pairs = checked_indices(np.ravel(twins), n_features, "twins").reshape(-1, 2)
-        if len(np.unique(pairs)) < pairs.size:
-            raise ValueError(f"A feature can have only one twin, got {twins}.")
-        twin_of[pairs] = pairs[:, ::-1]
-    return twin_of
-
-
-def _near_one(values: np.ndarray) -> tuple[np.ndarray, int]:
-    """`values` divided, exactly, by the power of two that brings the greatest near 1; and that power."""
-    power = int(np.frexp(np.abs(values).max(initial=0))[1])
-    return np.ldexp(values, -power), power
 
 
 def _growing_scratch(

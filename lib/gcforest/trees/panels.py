@@ -6,21 +6,26 @@ import numpy as np
 
 from .coded import CodedRows
 from .layout import CHUNK_BYTES, PANEL_LANES, STACK_FIELDS, TILE_ROWS
+from .settings import TreeSettings
 
 _MOST_ROWS = 4096
 _MOST_BYTES = 1 << 22
 _CHUNKS_A_TRY = 5
+# With more rows in the average leaf, too few levels follow the copy.
+_MOST_IN_A_LEAF = 256
 _CACHE_LINE = 64
 # The pieces of all waiting nodes, for each tile. A node that finds no room moves to a new panel.
 _PIECES_A_TILE = 16
 
 
-def panel_rows(rows: CodedRows, cuts: str, criterion: str, max_features: int, n_rows: int) -> int:
+def panel_rows(rows: CodedRows, settings: TreeSettings, n_rows: int) -> int:
     """The size of the largest node that grows in a panel, or 0 where panels do not pay."""
-    if cuts != "random" or criterion != "gini":
+    if settings.cuts != "random" or settings.criterion != "gini":
         return 0
     # A panel copies every feature, which the search must earn back on the few that it tries.
-    if len(rows.chunks[0]) > _CHUNKS_A_TRY * (max_features + 4):
+    if len(rows.chunks[0]) > _CHUNKS_A_TRY * (settings.max_features + 4):
+        return 0
+    if settings.max_depth is not None and n_rows >> settings.max_depth > _MOST_IN_A_LEAF:
         return 0
     n_tiles = _MOST_BYTES // (TILE_ROWS * len(rows.offsets) * rows.data.itemsize)
     return min(n_tiles * TILE_ROWS, _MOST_ROWS, max(n_rows, TILE_ROWS))

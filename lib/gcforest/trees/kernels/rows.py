@@ -1,7 +1,8 @@
 """The rows of a tree: drawing them, preparing them for a search, and splitting them.
 
 A row is one int64: where its window starts in the coded data, above the slot with its label and weight.
-Samples are sorted by class, and the rows of a node stay in that order or its reverse, so each class is one run.
+Samples are sorted by class, and the rows of a node stay in that order or its reverse, so each class is
+one run.
 """
 
 from collections import namedtuple
