@@ -54,6 +54,9 @@ def from_config(arguments: Namespace) -> Any:
         config["train"] = (config.get("train") or {}) | seed | _given(checkpoint_dir=arguments.checkpoint)
         if is_weighted:
             config["net"] |= seed
+        for section in ("cascade", "net") if is_weighted else ("cascade",):
+            if config[section].get("random_state") is None:
+                config[section]["random_state"] = 0
         return kind(config)
     except ConfigError as error:
         raise ValueError(f"{arguments.config}: {error}") from None

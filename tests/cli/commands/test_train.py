@@ -60,6 +60,12 @@ def test_a_config_on_a_table_with_text(command, train, parcels, parcels_file, co
     assert sum(entry["importance"] for entry in importances) == pytest.approx(1)
 
 
+@pytest.mark.parametrize(("key", "seed"), [("", 0), ('"random_state": 7, ', 7)])
+def test_a_config_keeps_its_seed_or_gets_zero(train, parcels_file, config, key, seed):
+    config.write_text(config.read_text().replace('"n_classes"', key + '"n_classes"'))
+    assert gcforest.load(train(parcels_file, *DEPOT, "--config", config)).ca.random_state == seed
+
+
 @pytest.mark.parametrize(
     ("change", "flags", "reason"),
     [
