@@ -66,8 +66,8 @@ def grow_trees(
     min_leaf = min(int(settings.min_samples_leaf), n_rows)
     most_in_panel = panel_rows(rows, settings, n_rows)
     search_rows = settings.search_rows
-    if most_in_panel:  # only large nodes take a sample then, and one feature needs it just for its range
-        search_rows = max(2, search_rows // (4 if settings.max_features > 1 else 16))
+    if most_in_panel and settings.max_features == 1:  # with nothing to compare, a sample only gives the range
+        search_rows = max(2, search_rows // 16)
     limits = (
         CRITERIA[settings.criterion],
         settings.cuts == "random",

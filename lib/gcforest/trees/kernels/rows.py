@@ -119,6 +119,7 @@ def take_some(search: Any, slots: Any, rows: Any, n_rows: int, wanted: int, take
         for i in range(count):
             row = taken[n_taken] = rows[start + _from_stratum(search.state, i, stride)]
             search.bases[n_taken] = row >> slots.bits
+            prefetch(search.codes, row >> slots.bits)
             search.weights[n_taken] = slots.weights[row & slots.mask] * np.float32(stride)
             n_taken += 1
         start, n_runs = end, n_runs + 1
