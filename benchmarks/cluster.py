@@ -1,7 +1,7 @@
 """One fit on local threads and on as many Dask workers, and what that implies for larger clusters.
 
 Wall time is compared, so run it on an idle machine. The workers are processes on loopback. The default
-size takes about a minute each way on two cores, and 3 GB of memory.
+size takes about a minute each way on two cores, and 5 GB of memory.
 """
 
 import argparse
@@ -94,7 +94,7 @@ def print_estimates(used: np.ndarray, predicting: float, rest: float, local_seco
 def main() -> None:
     arguments = argparse.ArgumentParser(description=__doc__)
     arguments.add_argument("--rows", type=int, default=200_000)
-    arguments.add_argument("--trees", type=int, default=400, help="in each fold of each forest")
+    arguments.add_argument("--trees", type=int, default=700, help="in each fold of each forest")
     options = arguments.parse_args()
     X, y = make_table(options.rows)
     warm_up = X[:500], y[:500], 2  # loads the libraries and the kernels
