@@ -100,11 +100,11 @@ def test_trees_are_as_large_as_those_grown_by_rows(engine, monkeypatch, max_feat
     x = rng.integers(256, size=(9000, 36), dtype=np.uint8) * (rng.random((9000, 36)) < np.linspace(0, 1, 36))
     y = (x[:, 20:].sum(axis=1) // 300).astype(int)
     settings = {"cuts": "random", "max_features": max_features, "bootstrap": True}
-    in_panels = engine.grow(x, y, range(20), **settings)
+    in_panels = engine.grow(x, y, range(200), **settings)
     monkeypatch.setattr(forest, "panel_rows", lambda *_: 0)
-    by_rows = engine.grow(x, y, range(20), **settings)
+    by_rows = engine.grow(x, y, range(200), **settings)
     assert not np.array_equal(in_panels.nodes, by_rows.nodes)
-    assert len(in_panels.nodes) == pytest.approx(len(by_rows.nodes), rel=0.01)
+    assert len(in_panels.nodes) == pytest.approx(len(by_rows.nodes), rel=0.005)  # 4 standard errors
 
 
 def test_a_chain_too_long_for_one_panel_goes_on_in_the_next(engine):
