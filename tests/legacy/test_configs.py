@@ -1,6 +1,7 @@
 """What projects put in their configs."""
 
 import sys
+import warnings
 
 import numpy as np
 import pytest
@@ -173,3 +174,10 @@ def test_grains_of_a_sequence_taken_in_turn(engine, cascade, blobs):
     X, y = blobs(shape=(1, 10, 1))
     model = assert_learns(config | {"net": {"layers": layers, "outputs": ["long", "short"]}}, X, y)
     assert [output.shape for output in model.fg.transform(X)] == [(60, 2, 1, 1), (60, 2, 4, 1)]
+
+
+def test_logistic_deprecations_are_hidden_before_any_thread_starts(cascade):
+    GCForest(cascade(LOGISTIC))
+    with warnings.catch_warnings(record=True) as shown:
+        warnings.warn("The solver 'liblinear' was deprecated", FutureWarning, stacklevel=1)
+    assert not shown

@@ -47,6 +47,16 @@ def modern_args(est_class: Any, kwargs: Mapping[str, Any]) -> dict[str, Any]:
     return args
 
 
+def _hide_logistic_deprecations() -> None:
+    """Old configs depend on what is deprecated, so their users cannot act on it.
+
+    Warning filters know no threads. This one is set once, when a config is checked, and stays in place.
+    """
+    message = "(The solver 'liblinear'|'C') was deprecated"
+    if not any(getattr(pattern, "pattern", None) == message for _, pattern, *_ in warnings.filters):
+        warnings.filterwarnings("ignore", message, FutureWarning)
+
+
 class SKlearnBaseClassifier(BaseClassifierWrapper):
     """Subclass this to wrap a scikit-learn classifier: `super().__init__(name, TheClass, kwargs)`."""
 
@@ -54,13 +64,8 @@ class SKlearnBaseClassifier(BaseClassifierWrapper):
 
     def __init__(self, name: str, est_class: Any, est_args: Mapping[str, Any]) -> None:
         super().__init__(name, est_class, self._defaults | modern_args(est_class, est_args))
-
-    def _init_estimator(self) -> Any:
-        if self.est_class is LogisticRegression:
-            # Old configs depend on both, so their users cannot act on it. Warning filters know no threads,
-            # so this one stays in place.
-            warnings.filterwarnings("ignore", "(The solver 'liblinear'|'C') was deprecated", FutureWarning)
-        return super()._init_estimator()
+        if est_class is LogisticRegression:
+            _hide_logistic_deprecations()
 
 
 class GCRandomForestClassifier(SKlearnBaseClassifier):
