@@ -26,7 +26,6 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import pytest
-from distributed import LocalCluster
 from scipy.io import savemat
 
 import gcforest
@@ -85,10 +84,10 @@ def run_script(path, *arguments):
         runpy.run_path(str(path), run_name="__main__")
 
 
-def run(words):
+def run(words, small_cluster):
     match words:
         case ["gcforest", *arguments] if "--scheduler" in arguments:
-            run_on_loopback(arguments)
+            run_on_loopback(arguments, small_cluster)
         case ["gcforest", *arguments]:
             assert main(arguments) == 0
         case ["python" | ".venv/bin/python", path, *arguments] if path.startswith(("examples/", "tools/")):
@@ -97,15 +96,8 @@ def run(words):
             pytest.fail(f"Teach `run` the command {' '.join(words)!r}, or put it in NOT_RUN with its reason.")
 
 
-def run_on_loopback(arguments):
-    with LocalCluster(
-        n_workers=1,
-        processes=False,
-        host="127.0.0.1",
-        protocol="tcp://",
-        dashboard_address=None,
-        scheduler_kwargs={"dashboard_address": "127.0.0.1:0"},
-    ) as cluster:
+def run_on_loopback(arguments, small_cluster):
+    with small_cluster() as cluster:
         arguments[arguments.index("--scheduler") + 1] = cluster.scheduler_address
         assert main(arguments) == 0
         assert cluster.workers[0].state.executed_count > 0
@@ -223,7 +215,7 @@ def clone(tmp_path, monkeypatch):
 
 @each_page
 @pytest.mark.filterwarnings("ignore:FigureCanvasAgg is non-interactive")
-def test_blocks_run(page, clone, monkeypatch):
+def test_blocks_run(page, clone, small_cluster, monkeypatch):
     shell = "".join(text for language, _, text in blocks(page) if language == "sh")
     if "demo_mnist.py" in shell:
         write_mnist(monkeypatch)
@@ -239,7 +231,10 @@ def test_blocks_run(page, clone, monkeypatch):
             exec(compile("\n" * (line - 1) + text, str(page), "exec"), module.__dict__)
         elif language == "sh":
             for words in commands(text):
-                (check_without_running if is_not_run(words) else run)(words)
+                if is_not_run(words):
+                    check_without_running(words)
+                else:
+                    run(words, small_cluster)
         else:
             assert language == "json", f"line {line}: nothing checks a block marked {language!r}"
             save_config(text)

@@ -50,11 +50,10 @@ def from_config(arguments: Namespace) -> Any:
             raise ConfigError("there is no 'cascade' section, so the model could not predict")
         seed = _given(random_state=arguments.seed)
         config |= _given(n_jobs=_n_jobs(arguments))
-        config["cascade"] |= seed | _given(scoring=arguments.scoring, max_layers=arguments.max_layers)
+        config["cascade"] |= _given(scoring=arguments.scoring, max_layers=arguments.max_layers)
         config["train"] = (config.get("train") or {}) | seed | _given(checkpoint_dir=arguments.checkpoint)
-        if is_weighted:
-            config["net"] |= seed
         for section in ("cascade", "net") if is_weighted else ("cascade",):
+            config[section] |= seed
             if config[section].get("random_state") is None:
                 config[section]["random_state"] = 0
         return kind(config)

@@ -6,15 +6,7 @@ from itertools import accumulate
 
 import numpy as np
 
-from .layout import (
-    FEATURE_MASK,
-    JUMP_SHIFT,
-    LEAF_FLAG,
-    LEAF_LANES,
-    LEAF_MASK,
-    MAX_TREE_NODES,
-    THRESHOLD_SHIFT,
-)
+from .layout import FEATURE_MASK, JUMP_SHIFT, LEAF_LANES, LEAF_MASK, MAX_TREE_NODES, THRESHOLD_SHIFT
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +44,7 @@ def join_trees(batches: Iterable[Trees]) -> Trees:
         nodes, values = joined.nodes[first_node:][: len(batch.nodes)], batch.leaves[:-LEAF_LANES]
         nodes[:], joined.leaves[first_value:][: len(values)] = batch.nodes, values
         if first_value and len(values):
-            is_stored = (nodes < 0) & (nodes >= LEAF_FLAG + (n_outputs << THRESHOLD_SHIFT))
+            is_stored = (nodes < 0) & (_leaf_numbers(nodes) >= n_outputs)
             nodes += is_stored * (first_value // n_outputs << THRESHOLD_SHIFT)
     return joined
 

@@ -164,19 +164,9 @@ def test_a_checkpoint_resumes(command, parcels_file, config, tmp_path, monkeypat
     assert result.status == 0 and "resumed from a checkpoint" in result.err
 
 
-def test_a_cluster_gives_the_same_model(command, train, parcels_file, classifier, monkeypatch):
-    distributed = pytest.importorskip("distributed")
+def test_a_cluster_gives_the_same_model(command, train, parcels_file, classifier, small_cluster, monkeypatch):
     monkeypatch.setattr("gcforest.estimators.jobs._SECONDS_WORTH_A_POOL", 0)
-    with distributed.LocalCluster(
-        n_workers=1,
-        threads_per_worker=2,
-        processes=False,
-        protocol="tcp",
-        host="127.0.0.1",
-        dashboard_address=None,
-        # Even without a dashboard, the scheduler would serve its status on port 8787.
-        scheduler_kwargs={"dashboard_address": "127.0.0.1:0"},
-    ) as cluster:
+    with small_cluster() as cluster:
         model = train(parcels_file, *DEPOT, "--jobs", 2, "--scheduler", cluster.scheduler_address)
         assert cluster.workers[0].state.executed_count > 0
     here, there = (command("predict", each, parcels_file, "--proba").out for each in (classifier, model))
